@@ -1,0 +1,1 @@
+"""The `nested-ner` command, one file per subcommand."""

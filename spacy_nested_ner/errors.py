@@ -1,0 +1,30 @@
+"""The errors that a user can mend, which the command line prints without a traceback."""
+
+import importlib
+from types import ModuleType
+
+
+class NestedNerError(ValueError):
+    """Says what is wrong, where, and what to do."""
+
+
+class DataError(NestedNerError):
+    """A fault in a user's data. `where` is a file and line, such as `train.jsonl:12`."""
+
+    def __init__(self, where: str, problem: str) -> None:
+        super().__init__(where, problem)
+        self.where = where
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.problem}"
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or name the command that installs it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise NestedNerError(
+            f'This needs {error.name}. Install it with: pip install "spacy-nested-ner[{extra}]"'
+        ) from error

@@ -1,0 +1,1 @@
+"""Entities, their tree, their levels and their tags, in plain Python and NumPy."""

@@ -1,0 +1,66 @@
+"""Entities and the tree that they form."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+
+class Entity(NamedTuple):
+    """A labelled extent, in characters or in tokens. The end is exclusive."""
+
+    start: int
+    end: int
+    label: str
+
+
+def in_order(entities: Iterable[Entity]) -> list[Entity]:
+    """Sort outside in and drop repeats: by start, longer first, then by label.
+
+    The other functions here expect this order. It makes the alphabetically first label
+    the outer one of two on one extent.
+    """
+    return sorted(set(entities), key=lambda entity: (entity.start, -entity.end, entity.label))
+
+
+def parents(entities: Sequence[Entity]) -> list[int | None]:
+    """For each entity, the index of the nearest one around it."""
+    found: list[int | None] = []
+    around: list[int] = []
+    for index, entity in enumerate(entities):
+        while around and entities[around[-1]].end < entity.end:
+            around.pop()
+        found.append(around[-1] if around else None)
+        around.append(index)
+    return found
+
+
+def depths(entities: Sequence[Entity]) -> list[int]:
+    """For each entity, its distance from the outside: 0 is outermost."""
+    found: list[int] = []
+    for parent in parents(entities):
+        found.append(0 if parent is None else found[parent] + 1)
+    return found
+
+
+def levels(entities: Sequence[Entity]) -> list[int]:
+    """For each entity, one more than the highest level inside it: 1 is innermost."""
+    found = [1] * len(entities)
+    for index, parent in reversed(list(enumerate(parents(entities)))):
+        if parent is not None:
+            found[parent] = max(found[parent], found[index] + 1)
+    return found
+
+
+def split_crossing(entities: Sequence[Entity]) -> tuple[list[Entity], list[Entity]]:
+    """The entities that form a tree, and those left out for crossing an earlier one."""
+    kept: list[Entity] = []
+    crossing: list[Entity] = []
+    open_ends: list[int] = []
+    for entity in entities:
+        while open_ends and open_ends[-1] <= entity.start:
+            open_ends.pop()
+        if open_ends and open_ends[-1] < entity.end:
+            crossing.append(entity)
+        else:
+            kept.append(entity)
+            open_ends.append(entity.end)
+    return kept, crossing

@@ -1,0 +1,1 @@
+"""Torch modules and compiled kernels, which know nothing of spaCy."""

@@ -1,0 +1,1 @@
+"""Word vectors, gazetteers and Wikipedia tables for models to draw on."""
