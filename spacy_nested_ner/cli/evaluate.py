@@ -1,0 +1,131 @@
+"""`nested-ner evaluate`: scores a pipeline, or a file of predictions, against gold data."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import DataError, NestedNerError
+from ..evaluation.comparison import above
+from ..evaluation.scores import score
+from ..files import replacing
+from ..nesting.record import Record
+from .console import err, out, printable
+from .score_tables import print_scores
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+#: The report's curve starts here.
+_LOW_THRESHOLD = 0.05
+
+
+def evaluate(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="PIPELINE_OR_PREDICTIONS",
+            help="A pipeline's folder or package name, or predictions for the texts of DATA.",
+        ),
+    ],
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="The gold: a file or folder.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", dir_okay=False, help="Write scores as JSON.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write an HTML page of scores and errors.")
+    ] = None,
+    format: Annotated[
+        str | None, typer.Option(help="The format of DATA. Default: told from its content.")
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="Count only entities at least this probable."),
+    ] = None,
+    gpu: Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")] = -1,
+) -> None:
+    """Score a pipeline, or a file of predictions, against gold data."""
+    _refuse_to_overwrite([Path(source), data], [path for path in (output, report) if path])
+    if Path(source).exists() and not (Path(source) / "config.cfg").exists():
+        gold = _read_gold(data, format, None)
+        predicted = candidates = _read(Path(source), None, None)
+        if threshold is not None:
+            predicted = [_filtered(record, threshold) for record in candidates]
+    else:
+        from ..pipeline.loading import load, span_pipe
+
+        nlp = load(source, gpu)
+        pipe = span_pipe(nlp)
+        gold = _read_gold(data, format, pipe.key)
+        threshold = pipe.cfg.get("threshold") if threshold is None else threshold
+        predicted = candidates = _predict(nlp, gold, threshold)
+        if report and threshold and threshold > _LOW_THRESHOLD:
+            candidates = _predict(nlp, gold, _LOW_THRESHOLD)
+
+    scores = score(gold, predicted)
+    print_scores(scores)
+    if output:
+        with replacing(output) as draft:
+            draft.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
+        out.print(f"Wrote the scores to {printable(str(output))}")
+    if report:
+        from ..evaluation.report import write_report
+
+        title = f"{source} on {data}"
+        write_report(report, title, gold, predicted, candidates=candidates, threshold=threshold)
+        out.print(f"Wrote the report to {printable(str(report))}")
+
+
+def _refuse_to_overwrite(inputs: list[Path], outputs: list[Path]) -> None:
+    taken = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise NestedNerError(f"{path} is named twice. Give each output a path of its own.")
+        taken.add(path.resolve())
+
+
+def _read(path: Path, format: str | None, spans_key: str | None) -> list[Record]:
+    from ..corpus.reading import read
+
+    left_out: Counter[str] = Counter()
+    records = read(path, format, left_out, spans_key)
+    for reason, count in left_out.items():
+        err.print(printable(f"Left out of {path}: {count:,} {reason}"))
+    return records
+
+
+def _read_gold(path: Path, format: str | None, spans_key: str | None) -> list[Record]:
+    gold = _read(path, format, spans_key)
+    skipped = sum(not record.annotated for record in gold)
+    if skipped == len(gold):
+        raise DataError(str(path), "No text here is annotated. Give the gold as the second path.")
+    if skipped:
+        err.print(f"Not scored: {skipped:,} of {len(gold):,} gold texts are unannotated.")
+    return gold
+
+
+def _filtered(record: Record, threshold: float) -> Record:
+    if any(entity not in record.scores for entity in record.entities):
+        raise DataError(record.where, "A prediction has no score. Leave out --threshold.")
+    return above(record, threshold)
+
+
+def _predict(nlp: "Language", gold: list[Record], threshold: float | None) -> list[Record]:
+    from rich.progress import track
+
+    from ..corpus.docs import to_record
+    from ..pipeline.loading import span_pipe
+
+    for record in gold:
+        if len(record.text) > nlp.max_length:
+            problem = f"The text is over spaCy's limit of {nlp.max_length:,} characters. Split it."
+            raise DataError(record.where, problem)
+    pipe = span_pipe(nlp)
+    pipe.cfg["threshold"] = threshold
+    docs = nlp.pipe(record.text for record in gold)
+    shown = track(
+        docs, "Predicting", len(gold), console=err, transient=True, disable=not err.is_terminal
+    )
+    return [to_record(doc, pipe.key) for doc in shown]
