@@ -1,0 +1,116 @@
+"""Running a job on Ray Data.
+
+The input is read, and the output written, on the machine that runs the command. So the
+other machines need only the package and the pipeline.
+"""
+
+import logging
+import os
+import pickle
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+from unittest.mock import patch
+
+from ..errors import NestedNerError, import_extra
+from .annotator import remote_annotator
+from .batch import BATCH_CHARACTERS, Result, Settings
+from .formats import Writer
+from .job import Job
+
+if TYPE_CHECKING:
+    from ray.data import Dataset
+
+# Ray's default is to retry for ever, which never ends if a batch is what kills its worker.
+RETRIES = 5
+BUFFER_BYTES_PER_WORKER = 64_000_000
+
+
+def run_on_ray(
+    job: Job, *, count: int | None = None, address: str | None = None
+) -> Generator[Result, None, None]:
+    ray = _join(address) if address else _start_local(count)
+    try:
+        for row in _dataset(ray, job, count).iter_rows():
+            answer = pickle.loads(row["answer"])
+            if isinstance(answer, Exception):
+                raise answer
+            yield answer
+    except ray.exceptions.RayError as error:
+        raise NestedNerError(
+            f"Ray gave up: {error}\nRun the command again to go on from where it stopped."
+        ) from error
+    finally:
+        ray.shutdown()
+
+
+def _join(address: str) -> ModuleType:
+    ray = import_extra("ray", "ray")
+    ray.init(address, logging_level=logging.ERROR)
+    return ray
+
+
+def _start_local(count: int | None) -> ModuleType:
+    # Despite its name, this keeps Ray to loopback on Linux too. Ray reads it at import.
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    ray = import_extra("ray", "ray")
+    # With the dashboard and usage stats off, Ray still starts their process, which then calls
+    # the cloud providers' metadata addresses. No setting prevents that.
+    with patch("ray._private.node.Node.start_api_server"):
+        ray.init("local", num_cpus=count, include_dashboard=False, logging_level=logging.ERROR)
+    return ray
+
+
+def _dataset(ray: ModuleType, job: Job, count: int | None) -> "Dataset":
+    data = import_extra("ray.data", "ray")
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    settings = job.settings
+    if Path(settings.pipeline).exists():
+        settings = replace(settings, pipeline=str(Path(settings.pipeline).resolve()))
+    on_gpu = settings.gpu >= 0
+    if on_gpu:  # Ray shows each worker one GPU, as number 0.
+        settings = replace(settings, gpu=0)
+    resource = "GPU" if on_gpu else "CPU"
+    available = int(ray.cluster_resources().get(resource, 0))
+    if not count and not available:
+        raise NestedNerError(f"Ray has no {resource}. To wait for some, give --processes.")
+    count = count or available
+
+    context = data.DataContext.get_current()
+    context.enable_progress_bars = False
+    context.target_max_block_size = BATCH_CHARACTERS // 2  # So a block is one batch.
+    context.execution_options.preserve_order = True
+    context.execution_options.resource_limits = data.ExecutionResources.for_limits(
+        object_store_memory=BUFFER_BYTES_PER_WORKER * count
+    )
+    here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
+    return (
+        data.from_items([0])
+        .flat_map(_read, fn_args=(job, Path.cwd()), num_cpus=0, label_selector=here)
+        .map(
+            _Worker,
+            fn_constructor_args=(settings, job.writer),
+            compute=data.ActorPoolStrategy(size=count),
+            num_cpus=1,
+            num_gpus=int(on_gpu),
+            max_restarts=RETRIES,
+            max_task_retries=RETRIES,
+        )
+    )
+
+
+def _read(_: object, job: Job, folder: Path) -> Iterator[dict[str, bytes]]:
+    os.chdir(folder)  # Paths stay as the user gave them, because rejections quote them.
+    for batch in job.batches():
+        yield {"batch": pickle.dumps(batch)}
+
+
+class _Worker:
+    def __init__(self, settings: Settings, writer: Writer) -> None:
+        self.annotate = remote_annotator(settings, writer)
+
+    def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
+        return {"answer": pickle.dumps(self.annotate(pickle.loads(row["batch"])))}

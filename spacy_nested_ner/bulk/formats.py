@@ -1,0 +1,91 @@
+"""Which files are read and written, and by what. Nothing else imports the Parquet modules."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import NestedNerError, import_extra
+from . import lines
+from .batch import BATCH_CHARACTERS, Batch, Contents
+
+FORMATS = {".txt": "text", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+
+
+class Writer(NamedTuple):
+    """Workers `encode` batches, these are appended to a draft, and `finish` gives the result."""
+
+    encode: Callable[[Contents, list[list[dict[str, Any]]]], bytes]
+    finish: Callable[[Path], Path]
+
+
+def writer_for(output: Path) -> Writer:
+    if _format(output) == "jsonl":
+        return Writer(lines.encode, lines.finish)
+    if _format(output) == "parquet":
+        import_extra("pyarrow", "parquet")
+        from . import parquet_output
+
+        return Writer(parquet_output.encode, parquet_output.finish)
+    raise NestedNerError(f"The output's name must end in .jsonl or .parquet: {output}")
+
+
+def files_in(path: Path) -> list[Path]:
+    """A file, or those below a folder by name, without the hidden ones and `__pycache__`."""
+    if not path.is_dir():
+        return [path]
+    entries = sorted(e for e in path.iterdir() if not e.name.startswith((".", "__")))
+    return [file for entry in entries for file in files_in(entry)]
+
+
+@dataclass(frozen=True)
+class Source:
+    """The input. It always falls into the same batches, so a run can go on from any of them."""
+
+    path: Path
+    files: list[Path]
+    text_key: str
+
+    @classmethod
+    def find(cls, path: Path, text_key: str) -> "Source":
+        if not path.exists():
+            raise NestedNerError(f"There is no file or folder {path}")
+        files = [file for file in files_in(path) if _format(file) and file.is_file()]
+        if not files:
+            raise NestedNerError(
+                f"Nothing to read in {path}: the input is files ending in {', '.join(FORMATS)}"
+            )
+        source = cls(path, files, text_key)
+        for file in files:  # A faulty file should stop the run now, not in some hours.
+            if _format(file) == "parquet":
+                next(source._row_batches([file]))
+        return source
+
+    def batches(self) -> Iterator[Batch]:
+        for is_parquet, files in groupby(self.files, lambda file: _format(file) == "parquet"):
+            yield from (self._row_batches if is_parquet else self._line_batches)(list(files))
+
+    def _row_batches(self, files: list[Path]) -> Iterator[Batch]:
+        import_extra("pyarrow", "parquet")
+        from .parquet_input import read_rows
+
+        for file in files:
+            yield from read_rows(file, self.text_key)
+
+    def _line_batches(self, files: list[Path]) -> Iterator[Batch]:
+        parts, length = [], 0
+        for file in files:
+            name = None if file == self.path else file.relative_to(self.path).as_posix()
+            for part in lines.read_lines(file, name, is_json=_format(file) == "jsonl"):
+                parts.append(part)
+                length += len(part.content)
+                if length >= BATCH_CHARACTERS:
+                    yield lines.LineBatch(parts)
+                    parts, length = [], 0
+        if parts:
+            yield lines.LineBatch(parts)
+
+
+def _format(path: Path) -> str | None:
+    return FORMATS.get(path.suffix.lower())

@@ -1,0 +1,108 @@
+"""Text and JSONL files, cut between lines by the reader and parsed by the workers."""
+
+from collections.abc import Iterator
+from io import TextIOWrapper
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json, to_json
+
+from .batch import BATCH_CHARACTERS, Contents, Rejection, checked_text
+
+# Bounds the memory taken by a file without line breaks.
+MAX_LINE = 50_000_000
+
+
+class Lines(NamedTuple):
+    """Whole lines of one file. `name` is its path within the input, if that is a folder."""
+
+    path: Path
+    name: str | None
+    is_json: bool
+    first: int
+    content: str
+    size: int
+
+    def record(self, line: str, number: int, text_key: str) -> dict[str, Any]:
+        if len(line) >= MAX_LINE:
+            raise ValueError(f"the line reaches the limit of {MAX_LINE:,} characters")
+        # NUL is valid UTF-8, but in practice it marks UTF-16 or a binary file.
+        if "\0" in line or _escaped(line) != line:
+            raise ValueError("not UTF-8 text; save the file as UTF-8")
+        if self.is_json:
+            return _json_object(line)
+        origin = {"file": _escaped(self.name), "line": number} if self.name else {}
+        return {**origin, text_key: line}
+
+
+class LineBatch(NamedTuple):
+    """Lines of several files, so that a folder of small files also fills its batches."""
+
+    parts: list[Lines]
+
+    @property
+    def size(self) -> int:
+        return sum(part.size for part in self.parts)
+
+    def parse(self, text_key: str, max_length: int) -> Contents:
+        contents = Contents([])
+        for part in self.parts:
+            for number, line in enumerate(part.content.split("\n"), part.first):
+                if not line.strip():
+                    continue
+                try:
+                    record = part.record(line, number, text_key)
+                    contents.texts.append(checked_text(record.get(text_key), text_key, max_length))
+                    contents.records.append(record)
+                except ValueError as error:
+                    contents.rejections.append(Rejection(str(part.path), number, str(error), line))
+        return contents
+
+
+def read_lines(path: Path, name: str | None, *, is_json: bool) -> Iterator[Lines]:
+    # Bad bytes pass as surrogates, so that they cost their own line and no other.
+    with path.open("rb") as raw, TextIOWrapper(raw, "utf-8-sig", "surrogateescape") as file:
+        first, start = 1, 0
+        while content := file.read(BATCH_CHARACTERS):
+            rest = file.readline(MAX_LINE)
+            content += rest
+            while rest and not rest.endswith("\n"):  # Drop what is past the limit.
+                rest = file.readline(BATCH_CHARACTERS)
+            end = raw.tell()
+            yield Lines(path, name, is_json, first, content, end - start)
+            first += content.count("\n") + (not content.endswith("\n"))
+            start = end
+
+
+def json_line(value: object) -> bytes:
+    """Also spells what Parquet has and JSON lacks: dates, decimals, bytes and NaN."""
+    return to_json(value, bytes_mode="base64", inf_nan_mode="null", fallback=str) + b"\n"
+
+
+def encode(contents: Contents, spans: list[list[dict[str, Any]]]) -> bytes:
+    records = contents.records
+    rows = records if isinstance(records, list) else records.to_pylist()
+    pairs = zip(rows, spans, strict=True)
+    return b"".join(json_line({**row, "spans": found}) for row, found in pairs)
+
+
+def finish(draft: Path) -> Path:
+    """A draft of JSON lines is already the result."""
+    return draft
+
+
+def _escaped(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _json_object(line: str) -> dict[str, Any]:
+    try:
+        record = from_json(line)
+    except ValueError as error:
+        reason = str(error).replace("line 1 ", "")
+        if "hex escape" in reason:
+            raise ValueError(f"a lone surrogate, which is half a character ({reason})") from error
+        raise ValueError(f"not valid JSON ({reason})") from error
+    if not isinstance(record, dict):
+        raise ValueError("not a JSON object")
+    return record
