@@ -1,0 +1,99 @@
+"""Tools count characters in different ways. This finds a file's way from its own evidence."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import regex
+
+from ..errors import DataError
+
+#: Turns a tool's offset into ours, or into -1 if it points into the middle of a character.
+Converter = Callable[[int], int]
+Counting = Callable[[str], Converter]
+
+
+def _converter(pieces: Iterable[re.Match[str] | regex.Match[str]], width: int) -> Converter:
+    """For a tool that counts each of these pieces as `width`, and other characters as one."""
+    starts, shifts = [], [0]
+    for piece in pieces:
+        starts.append(piece.start() - shifts[-1])
+        shifts.append(shifts[-1] + len(piece[0]) - width)
+
+    def convert(offset: int) -> int:
+        passed = bisect_right(starts, offset - 1)
+        if passed and offset < starts[passed - 1] + width:
+            return -1
+        return offset + shifts[passed]
+
+    return convert
+
+
+def code_points(text: str) -> Converter:
+    return lambda offset: offset
+
+
+def utf16(text: str) -> Converter:
+    return _converter(re.finditer("[\U00010000-\U0010ffff]", text), 2)
+
+
+def graphemes(text: str) -> Converter:
+    return _converter((piece for piece in regex.finditer(r"\X", text) if len(piece[0]) > 1), 1)
+
+
+def _crlf_as_one(text: str) -> Converter:
+    return _converter(re.finditer("\r\n", text), 1)
+
+
+def _lf_as_two(text: str) -> Converter:
+    """The text had CRLF when it was annotated, and version control has changed that since."""
+    return _converter(re.finditer("(?<!\r)\n", text), 2)
+
+
+def _after_bom(text: str) -> Converter:
+    return lambda offset: offset - 1
+
+
+class Quote(NamedTuple):
+    """What a file says that its text has between two offsets."""
+
+    start: int
+    end: int
+    text: str
+    where: str
+
+    def fits(self, text: str, convert: Converter) -> bool:
+        start, end = convert(self.start), convert(self.end)
+        if not 0 <= start <= end <= len(text):
+            return False
+        found = text[start:end]
+        return found == self.text or _squash(found) == _squash(self.text)
+
+
+def _squash(text: str) -> str:
+    """Remove what tools respell when they quote: whitespace, line breaks and `&`."""
+    return re.sub(r"\s|\\[nr]|(?<=&)amp;", "", text)
+
+
+def fitting(text: str, quotes: Sequence[Quote]) -> Converter | None:
+    """The likeliest counting under which every quote is where it says."""
+    for counting in (code_points, utf16, _crlf_as_one, _lf_as_two, _after_bom):
+        convert = counting(text)
+        if all(quote.fits(text, convert) for quote in quotes):
+            return convert
+    return None
+
+
+def by_quotes(text: str, quotes: Sequence[Quote]) -> Converter:
+    """As `fitting`, but refuse when no counting fits."""
+    convert = fitting(text, quotes)
+    if convert is None:
+        start, end, quoted, where = next(q for q in quotes if not q.fits(text, code_points(text)))
+        raise DataError(
+            where,
+            f"From {start} to {end} the text has {text[start:end][:80]!r}, not {quoted[:80]!r}, "
+            "and no other way to count characters fits. If the text was changed after it was "
+            "annotated, restore it; otherwise correct the offsets.",
+        )
+    return convert

@@ -1,0 +1,98 @@
+"""Our JSONL: one document a line, with offsets in code points."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ...errors import DataError
+from ...nesting.record import Record
+from ...nesting.tree import Entity
+from ..counting import Quote, by_quotes
+from ..source import Source
+from .json_items import Item
+
+_OWN_KEYS = frozenset({"text", "spans", "unannotated", "annotated_labels", "document"})
+
+
+def recognises(data: dict[str, Any]) -> bool:
+    return isinstance(data.get("spans"), list)
+
+
+def read(items: Sequence[Item], source: Source) -> Iterator[Record]:
+    return map(from_item, items)
+
+
+def from_item(item: Item, quotes: Sequence[Quote] = ()) -> Record:
+    """`quotes` is evidence of how offsets count, besides the spans' own `text`."""
+    record = Record(item.required("text", str), where=item.where)
+    record.meta = {key: value for key, value in item.data.items() if key not in _OWN_KEYS}
+    for key in record.meta:
+        if (own := key.strip().lower()) in _OWN_KEYS and own not in item.data:
+            raise DataError(item.where, f'The key "{key}" would be ignored. Rename it to "{own}".')
+    record.annotated = item.data.get("spans") is not None
+
+    spans = item.children("spans")
+    convert = by_quotes(record.text, [*quotes, *quoted(spans)])
+    for span in spans:
+        start, end = convert(span.offset("start")), convert(span.offset("end"))
+        entity = Entity(start, end, span.required("label", str))
+        record.entities.append(entity)
+        if (score := span.number("score")) is not None:
+            record.scores[entity] = score
+        if columns := span.optional("columns", list):
+            if not all(type(column) is int and 0 <= column < 2**16 for column in columns):
+                raise span.wrong("columns", "a list of column numbers, from 0")
+            record.columns[entity] = tuple(columns)
+
+    record.unannotated = [
+        (convert(stretch.offset("start")), convert(stretch.offset("end")))
+        for stretch in item.children("unannotated")
+    ]
+    if item.data.get("annotated_labels") is not None:
+        record.annotated_labels = [label.strip() for label in item.each("annotated_labels", str)]
+    if item.data.get("document") is not None:
+        record.document = str(item.data["document"])
+    return record
+
+
+def quoted(extents: Sequence[Item]) -> list[Quote]:
+    """The quotes of those objects that have a `text` beside their `start` and `end`."""
+    return [
+        Quote(extent.offset("start"), extent.offset("end"), text, extent.where)
+        for extent in extents
+        if (text := extent.optional("text", str)) is not None
+    ]
+
+
+def to_json(record: Record) -> dict[str, Any]:
+    data: dict[str, Any] = {"text": record.text}
+    if record.annotated:
+        data["spans"] = [_span(entity, record) for entity in record.entities]
+    if record.unannotated:
+        data["unannotated"] = [{"start": start, "end": end} for start, end in record.unannotated]
+    if record.annotated_labels is not None:
+        data["annotated_labels"] = record.annotated_labels
+    if record.document is not None:
+        data["document"] = record.document
+    return data | {key: value for key, value in record.meta.items() if key not in _OWN_KEYS}
+
+
+def _span(entity: Entity, record: Record) -> dict[str, Any]:
+    span: dict[str, Any] = entity._asdict()
+    if entity in record.scores:
+        span["score"] = record.scores[entity]
+    if entity in record.columns:
+        span["columns"] = record.columns[entity]
+    return span
+
+
+def dump(lines: Iterator[str], path: Path) -> None:
+    # Half a character can hide in another key; spelt out, it is JSON's own escape.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        file.writelines(lines)
+
+
+def write(records: Sequence[Record], path: Path, lang: str, lost: Counter[str]) -> None:
+    dump((json.dumps(to_json(record), ensure_ascii=False) + "\n" for record in records), path)

@@ -1,0 +1,1 @@
+"""The corpora that `nested-ner corpus` knows by name."""

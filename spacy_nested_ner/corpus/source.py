@@ -1,0 +1,50 @@
+"""A file as the readers see it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import DataError
+
+
+class Omission(NamedTuple):
+    """Something that a reader passed over. The reason is a plural, to follow a count."""
+
+    reason: str
+    where: str
+
+
+@dataclass
+class Source:
+    path: Path
+    #: For messages. It differs from the path for a file that came out of an archive.
+    name: str
+    #: The span group that the caller asked for.
+    spans_key: str | None = None
+    omissions: list[Omission] = field(default_factory=list)
+
+    @cached_property
+    def text(self) -> str:
+        """The content, with its line ends as they are, since offsets count them."""
+        try:
+            return self.path.read_bytes().decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise DataError(self.at(line), "This is not UTF-8 text. Save it as UTF-8.") from None
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines. `splitlines` would also cut at characters that texts contain."""
+        for number, line in enumerate(self.text.split("\n"), 1):
+            yield number, line.rstrip("\r")
+
+    def at(self, line: int) -> str:
+        return f"{self.name}:{line}"
+
+    def beside(self, file_name: str) -> "Source":
+        name = self.name.removesuffix(self.path.name) + file_name
+        return replace(self, path=self.path.with_name(file_name), name=name)
+
+    def omit(self, reason: str, where: str) -> None:
+        self.omissions.append(Omission(reason, where))
