@@ -1,16 +1,11 @@
 """Where the commands print."""
 
-import re
-
 from rich.console import Console
+
+from ..terminal import printable
+
+__all__ = ["err", "out", "printable"]
 
 # Markup, emoji codes and highlighting are off, because users' text passes through here.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
-
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey instead of showing."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -1,0 +1,65 @@
+"""What an encoder is told about each word."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.attrs import LOWER
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..networks.words import N_CHARACTERS, Words
+from .static_vectors import Spellings, look_up
+
+#: The most words in the table, which bounds the model's size and the cost of a step.
+_MOST_WORDS = 100_000
+#: The rows that words share by hash when the pipe was initialised without examples.
+_BUCKETS = 20_000
+#: A longer word keeps this many characters from each end.
+_EDGE = 10
+
+
+def count_words(docs: Iterable[Doc], known: dict[str, int], min_count: int) -> dict[str, int]:
+    """The `known` lower-cased words in their order, then the docs' new ones, commonest first."""
+    orths: Counter[int] = Counter()
+    for doc in docs:
+        orths.update(doc.to_array(LOWER).tolist())
+        strings = doc.vocab.strings
+    counts = dict(known)
+    for orth, count in orths.most_common(_MOST_WORDS):
+        if (word := strings[orth]) in counts or count >= min_count:
+            counts[word] = counts.get(word, 0) + count
+    return counts
+
+
+def table_size(counts: dict[str, int]) -> int:
+    return 1 + (len(counts) or _BUCKETS)
+
+
+class Lexicon:
+    def __init__(self, sizes: dict[str, Any], spellings: Spellings) -> None:
+        self._rows = {word: row for row, word in enumerate(sizes["counts"], 1)}
+        self._counts = np.array([0, *sizes["counts"].values()])
+        self._vectors = spellings, sizes["vector_width"], sizes["vector_scale"]
+
+    def describe(self, vocab: Vocab, orths: Sequence[int]) -> Words:
+        strings = vocab.strings
+        words = [strings[orth] for orth in orths]
+        if self._rows:
+            rows = np.array([self._rows.get(word.lower(), 0) for word in words])
+            counts = self._counts[rows]
+        else:
+            rows = np.array([1 + get_string_id(word.lower()) % _BUCKETS for word in words])
+            counts = np.full(len(words), 10)
+        spelt = [
+            f"\2{word if len(word) <= 2 * _EDGE else word[:_EDGE] + word[-_EDGE:]}\3"
+            for word in words
+        ]
+        points = np.frombuffer("".join(spelt).encode("utf-32-le"), np.uint32).astype(np.int64)
+        # The alphabets come first in Unicode, and keep their rows to themselves.
+        half = N_CHARACTERS // 2
+        characters = np.where(points < half, points, half + points % half)
+        lengths = np.array([len(word) for word in spelt])
+        return Words(rows, counts, characters, lengths, *look_up(vocab, words, *self._vectors))

@@ -1,0 +1,76 @@
+"""Finding a pretrained vector for a word, or failing that for something like it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from spacy.strings import get_string_id
+from spacy.vocab import Vocab
+from thinc.api import to_numpy
+
+from ..errors import NestedNerError
+from ..nesting.words import normalise
+
+#: Yields the spellings to try, each with a number from 1 for the kind of match.
+Spellings = Callable[[str], Iterator[tuple[int, str]]]
+
+_PART = re.compile(r"[^\W_]+")
+_LONGEST = 40
+
+
+def own_spellings(word: str) -> Iterator[tuple[int, str]]:
+    yield 1, word
+    yield 2, word.lower()
+    yield 3, word.title()
+    yield 4, normalise(word)
+
+
+def part_spellings(word: str) -> Iterator[tuple[int, str]]:
+    """Reimers et al.'s fallback: the first part that has a vector."""
+    yield from own_spellings(word)
+    for part in _PART.findall(word[: 2 * _LONGEST]):
+        yield from ((5, spelling) for _, spelling in own_spellings(part))
+
+
+def prefix_spellings(word: str) -> Iterator[tuple[int, str]]:
+    """Also the longest known prefix, which finds the stem of an inflection or a compound."""
+    yield from part_spellings(word)
+    for stem in (word, word.lower()):
+        for size in range(min(len(word) - 1, _LONGEST), 3, -1):
+            yield 6, stem[:size]
+
+
+def measure(vocab: Vocab) -> tuple[int, float]:
+    """The vectors' width, and the factor that gives them a root mean square of 0.5."""
+    if not vocab.vectors.size:
+        raise NestedNerError(
+            "This model needs pretrained vectors, and the pipeline has none. Name them with "
+            "--vectors, or as paths.vectors in the config."
+        )
+    sample = to_numpy(vocab.vectors.data[:20_000])
+    return sample.shape[1], float(0.5 / np.sqrt(np.square(sample).mean()))
+
+
+def look_up(
+    vocab: Vocab, words: Sequence[str], spellings: Spellings, width: int, scale: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's scaled vector and kind of match. Both are zero where nothing matched."""
+    found, matches = np.zeros((len(words), width), np.float32), np.zeros(len(words), np.int64)
+    if not width:
+        return found, matches
+    vectors = vocab.vectors
+    if vectors.shape[1] != width:
+        raise NestedNerError(
+            f"The nested_ner pipe was trained with vectors of width {width}, which this pipeline "
+            "lacks. Use it in a pipeline that has the vectors it was trained with."
+        )
+    if vectors.mode == "floret":
+        return to_numpy(vectors.get_batch(words)) * np.float32(scale), matches + 1
+    rows, key2row = np.zeros(len(words), np.int64), vectors.key2row
+    for index, word in enumerate(words):
+        for match, spelling in spellings(word):
+            if (row := key2row.get(get_string_id(spelling))) is not None:
+                rows[index], matches[index] = row, match
+                break
+    factors = np.where(matches > 0, scale, 0).astype(np.float32)
+    return to_numpy(vectors.data[rows]) * factors[:, None], matches

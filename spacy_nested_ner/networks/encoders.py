@@ -1,0 +1,142 @@
+"""From words to a vector for each token.
+
+In training, an encoder takes a batch's distinct words, each token's index among them, and the
+sequences' lengths. In prediction its work is split: `per_word` needs no context, so its rows can
+be kept, and `in_context` takes them with each token's row.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .arrays import beside
+from .dense import Dense, matmul
+from .dropout import Dropout
+from .lstm import BiLSTM
+from .pooling import gather
+from .words import CharacterCNN, CharacterLSTM, Words
+
+_MATCHES = 8
+
+
+class Encoder(nn.Module):
+    outputs: int
+
+    def forward(self, words: Words, tokens: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
+        """The tokens' vectors, and a loss of the encoder's own."""
+        raise NotImplementedError
+
+    def per_word(self, words: Words) -> Tensor:
+        raise NotImplementedError
+
+    def in_context(self, table: Tensor, tokens: np.ndarray, lengths: np.ndarray) -> Tensor:
+        return gather(table, tokens)
+
+
+class LanguageModel(nn.Module):
+    """Forward states guess the next word and backward states the one before.
+
+    The softmax is over the common words of the batch, which costs a tenth of one over all.
+    """
+
+    def __init__(self, size: int, hidden: int, n_words: int) -> None:
+        super().__init__()
+        self.hidden = nn.ModuleList(Dense(size, hidden) for _ in range(2))
+        self.words = nn.Parameter(torch.randn(2, n_words, hidden) * hidden**-0.5 * 0.5)
+
+    def forward(self, states: Tensor, rows: np.ndarray, lengths: np.ndarray) -> Tensor:
+        rows = np.where(rows < self.words.shape[1], rows, 0)
+        classes, targets = np.unique(rows, return_inverse=True)
+        has_next = np.ones(len(rows), bool)
+        has_next[lengths.cumsum() - 1] = False
+        before = has_next.nonzero()[0]
+        loss = states.new_zeros(())
+        for direction, half in enumerate(states.chunk(2, 1)):
+            hidden = self.hidden[direction](gather(half, before + direction)).tanh()
+            logits = matmul(hidden, gather(self.words[direction], classes).T)
+            truth = beside(states, targets[before + 1 - direction])
+            loss = loss + functional.cross_entropy(logits, truth, reduction="sum")
+        return loss
+
+
+class ContextEncoder(Encoder):
+    """The default: a word table, a character CNN and any pretrained vectors, under a BiLSTM."""
+
+    def __init__(
+        self,
+        *,
+        n_words: int,
+        word_width: int,
+        vector_width: int,
+        spelling: CharacterCNN,
+        size: int,
+        dropout: float,
+        word_dropout: float,
+        language_model: LanguageModel,
+        language_model_weight: float,
+    ) -> None:
+        super().__init__()
+        self.outputs = 2 * size
+        self.table = nn.Parameter(torch.randn(n_words, word_width) * 0.1)
+        self.spelling = spelling
+        self.matches = nn.Parameter(torch.randn(_MATCHES, 8) * 0.1) if vector_width else None
+        inputs = word_width + spelling.outputs + (vector_width + 8 if vector_width else 0)
+        self.lstm = BiLSTM(inputs, size)
+        self.dropout, self.word_dropout = Dropout(dropout), word_dropout
+        self.language_model, self.language_model_weight = language_model, language_model_weight
+
+    def forward(self, words: Words, tokens: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
+        rows = words.rows[tokens]
+        # Rare words are dropped most, since it is they that resemble the unknown ones.
+        rates = self.word_dropout + 0.5 / (1 + words.counts[tokens])
+        kept = np.where(torch.rand(len(rows)).numpy() < rates, 0, rows)
+        x = torch.cat([gather(self.table, kept), gather(self._form(words), tokens)], 1)
+        states = self.dropout(self.lstm(self.dropout(x), lengths))
+        return states, self.language_model_weight * self.language_model(states, rows, lengths)
+
+    def per_word(self, words: Words) -> Tensor:
+        return self.lstm.project(torch.cat([gather(self.table, words.rows), self._form(words)], 1))
+
+    def in_context(self, table: Tensor, tokens: np.ndarray, lengths: np.ndarray) -> Tensor:
+        return self.lstm.recur(table, tokens, lengths)
+
+    def _form(self, words: Words) -> Tensor:
+        spelt = self.spelling(words)
+        if self.matches is None:
+            return spelt
+        return torch.cat([spelt, beside(spelt, words.vectors), gather(self.matches, words.matches)], 1)
+
+
+class WordEncoder(Encoder):
+    """Ju et al.'s: a frozen word vector beside a character BiLSTM, projected to the levels' width.
+
+    A training word with no pretrained vector keeps a random one. With no pretrained vectors at
+    all (`frozen` off), the table is trained instead.
+    """
+
+    def __init__(
+        self, *, n_words: int, word_width: int, frozen: bool, spelling: CharacterLSTM, outputs: int
+    ) -> None:
+        super().__init__()
+        self.outputs, self.frozen = outputs, frozen
+        table = torch.randn(n_words, word_width) * (0.3 if frozen else 0.1)
+        self.table = nn.Parameter(table, requires_grad=not frozen)
+        self.unknown = nn.Parameter(torch.randn(word_width) * 0.1)
+        self.spelling = spelling
+        self.projection = Dense(word_width + spelling.outputs, outputs)
+
+    def forward(self, words: Words, tokens: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
+        replaced = (words.counts[tokens] == 1) & (torch.rand(len(tokens)).numpy() < 0.5)
+        return self._embed(words, tokens, replaced), self.unknown.new_zeros(())
+
+    def per_word(self, words: Words) -> Tensor:
+        return self._embed(words, np.arange(len(words.rows)), False)
+
+    def _embed(self, words: Words, tokens: np.ndarray, replaced: np.ndarray | bool) -> Tensor:
+        vectors, found = gather(self.table, words.rows), words.matches > 0
+        if self.frozen:
+            vectors = beside(vectors, words.vectors).where(beside(vectors, found[:, None]), vectors)
+        unknown = (~found & (words.rows == 0))[tokens] | replaced
+        vectors = self.unknown.where(beside(vectors, unknown[:, None]), gather(vectors, tokens))
+        return self.projection(torch.cat([vectors, gather(self.spelling(words), tokens)], 1))

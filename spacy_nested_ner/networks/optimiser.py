@@ -1,0 +1,110 @@
+"""One fused optimiser for all of a model's torch modules, with a running average of the weights."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ..errors import NestedNerError
+
+# Averaging reads and writes every weight, and neighbouring steps differ little.
+_AVERAGE_EVERY = 8
+
+
+class Settings(NamedTuple):
+    rate: float
+    #: Both 0 for plain gradient descent.
+    betas: tuple[float, float]
+    eps: float
+    l2: float
+    #: Whether `l2` decays the weights directly (AdamW) instead of joining the gradient.
+    decoupled: bool
+    #: The largest norm of all gradients together. 0 is no limit.
+    clip: float
+
+
+class Optimiser:
+    """Steps modules, each at its own multiple of the rate.
+
+    The parameters hold either the weights being trained or their average: `use` swaps them.
+    """
+
+    def __init__(self, modules: Sequence[tuple[nn.Module, float]], settings: Settings, decay: float) -> None:
+        groups = [
+            {"params": [p for p in module.parameters() if p.requires_grad], "factor": factor}
+            for module, factor in modules
+        ]
+        self._parameters: list[nn.Parameter] = [p for group in groups for p in group["params"]]
+        self._torch: torch.optim.Optimizer
+        if any(settings.betas):
+            self._torch = torch.optim.Adam(groups, fused=True)
+        else:
+            self._torch = torch.optim.SGD(groups, fused=True)
+        self._decay = decay
+        self._spare = [p.detach().clone() for p in self._parameters] if decay else []
+        self._averaged = False
+        self._steps = self._averaged_at = 0
+
+    def step(self, settings: Settings) -> None:
+        gradients = [p.grad for p in self._parameters if p.grad is not None]
+        if not gradients:
+            return
+        self.use(averaged=False)
+        norm = math.sqrt(torch.stack([g.ravel() @ g.ravel() for g in gradients]).sum())
+        if not math.isfinite(norm):
+            self._torch.zero_grad()
+            raise NestedNerError(
+                "The loss is no longer finite, so training stops. Lower the learning rate "
+                "(training.optimizer.learn_rate), and check any vectors for NaN."
+            )
+        for group in self._torch.param_groups:
+            group.update(lr=settings.rate * group["factor"], betas=settings.betas, eps=settings.eps)
+            group.update(weight_decay=settings.l2, decoupled_weight_decay=settings.decoupled)
+        # The fused step divides by this as it goes, which saves a pass over the gradients.
+        excess = max(norm / settings.clip, 1.0) if settings.clip else 1.0
+        self._torch.grad_scale = gradients[0].new_tensor(excess) if excess > 1 else None  # type: ignore[attr-defined]
+        self._torch.step()
+        self._torch.zero_grad()
+        self._steps += 1
+        if self._steps - self._averaged_at >= _AVERAGE_EVERY:
+            self._average()
+
+    def use(self, *, averaged: bool) -> None:
+        if averaged == self._averaged or not self._spare:
+            return
+        if averaged:
+            self._average()
+        for index, parameter in enumerate(self._parameters):
+            parameter.data, self._spare[index] = self._spare[index], parameter.data
+        self._averaged = averaged
+
+    def state(self) -> dict[str, Tensor]:
+        """What a saved model lacks for training to go on: the raw weights and the moments."""
+        self.use(averaged=True)
+        state = {f"weights.{index}": weights for index, weights in enumerate(self._spare)}
+        for index, moments in self._torch.state_dict()["state"].items():
+            state |= {f"{name}.{index}": v for name, v in moments.items() if v is not None}
+        return state | {"steps.0": torch.tensor(self._steps)}
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        """Go on from `state`, the modules having been loaded with the averaged weights."""
+        moments: dict[int, dict[str, Tensor]] = {}
+        for key, value in state.items():
+            name, index = key.split(".")
+            if name == "weights":
+                self._spare[int(index)].copy_(value)
+            elif name != "steps":
+                moments.setdefault(int(index), {})[name] = value
+        self._torch.load_state_dict(self._torch.state_dict() | {"state": moments})
+        self._steps = self._averaged_at = int(state["steps.0"])
+        self._averaged = True
+
+    def _average(self) -> None:
+        # The average starts short, so that a brief training is not held back by its first steps.
+        decay = min(self._decay, self._steps / (self._steps + 9))
+        share = 1 - decay ** (self._steps - self._averaged_at)
+        for average, parameter in zip(self._spare, self._parameters, strict=False):
+            average.lerp_(parameter.data, share)
+        self._averaged_at = self._steps

@@ -1,0 +1,38 @@
+"""What every network that finds entities takes and gives.
+
+A batch is its sequences' token vectors end to end, with their lengths. An entity is a row of
+(start, end, label), in the batch's tokens.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor, nn
+
+
+class Gold(NamedTuple):
+    #: In the order of `tree.in_order`.
+    entities: np.ndarray
+    levels: np.ndarray
+    depths: np.ndarray
+    #: For each token and label, whether nobody looked for that label there. None if all is known.
+    unknown: np.ndarray | None
+
+
+class Scored(NamedTuple):
+    """Distinct entities, which may still cross."""
+
+    entities: np.ndarray
+    scores: np.ndarray
+
+
+class Tagger(nn.Module):
+    #: The score that an entity needs to share its extent with a better one.
+    second_label: float = 0.0
+
+    def forward(self, x: Tensor, lengths: np.ndarray, max_depth: int) -> Scored:
+        raise NotImplementedError
+
+    def loss(self, x: Tensor, lengths: np.ndarray, max_depth: int, gold: Gold) -> Tensor:
+        """The loss summed over the batch."""
+        raise NotImplementedError

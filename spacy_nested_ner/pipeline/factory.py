@@ -1,0 +1,58 @@
+"""The `nested_ner` factory. Every spaCy program imports this, so it imports little itself."""
+
+from typing import TYPE_CHECKING, Literal
+
+from spacy.language import Language
+from thinc.api import Model
+
+from . import trees
+
+if TYPE_CHECKING:
+    from .pipe import NestedNer
+
+_DEFAULTS = {
+    "spans_key": "sc",
+    "threshold": 0.4,
+    "max_depth": 8,
+    "ents": None,
+    "rate_factor": 3.0,
+    "average_decay": 0.998,
+    "model": {
+        "@architectures": "spacy_nested_ner.Levels.v1",
+        "tok2vec": {"@architectures": "spacy_nested_ner.ContextEncoder.v1"},
+    },
+}
+
+trees.register_attributes()
+
+
+@Language.factory(
+    "nested_ner",
+    assigns=["doc.spans"],
+    default_config=_DEFAULTS,
+    default_score_weights={"spans_sc_f": 1.0, "spans_sc_p": 0.0, "spans_sc_r": 0.0},
+)
+def make_nested_ner(
+    nlp: Language,
+    name: str,
+    model: Model,
+    spans_key: str,
+    threshold: float,
+    max_depth: int,
+    ents: Literal["outermost", "innermost"] | None,
+    rate_factor: float,
+    average_decay: float,
+) -> "NestedNer":
+    from .pipe import NestedNer
+
+    return NestedNer(
+        nlp.vocab,
+        model,
+        name,
+        spans_key=spans_key,
+        threshold=threshold,
+        max_depth=max_depth,
+        ents=ents,
+        rate_factor=rate_factor,
+        average_decay=average_decay,
+    )

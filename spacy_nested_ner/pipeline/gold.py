@@ -1,0 +1,95 @@
+"""From a reference `Doc` to what the network learns, joined by character offsets."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import IDX, IS_SPACE, LENGTH
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..errors import NestedNerError
+from ..nesting import tree
+from ..nesting.tree import Entity
+from ..networks.tagger import Gold
+
+
+class Aligned(NamedTuple):
+    """One example's entities in the predicted doc's tokens, and how many were left out."""
+
+    entities: list[Entity]
+    #: The tokens of each stretch that is not annotated.
+    unannotated: list[tuple[int, int]]
+    cut: int = 0
+    crossing: int = 0
+
+
+def align(example: Example, key: str) -> Aligned:
+    doc, group = example.predicted, example.reference.spans.get(key)
+    if group is None:
+        return Aligned([], [(0, len(doc))])
+    stretches = group.attrs.get("unannotated", [])
+    if not len(group) and not stretches:
+        return Aligned([], [])
+    # Counting only visible characters lets the two docs differ in their whitespace.
+    sizes = _visible_sizes(doc)
+    ends = sizes.cumsum()
+    words = sizes.nonzero()[0].tolist()
+    first_at = dict(zip((ends - sizes)[words].tolist(), words, strict=True))
+    last_at = dict(zip(ends[words].tolist(), words, strict=True))
+    before = [0, *_visible_sizes(example.reference).cumsum().tolist()]
+    if before[-1] != sizes.sum():
+        raise NestedNerError(
+            f"An example's reference text {example.reference.text[:60]!r} is not its predicted "
+            f"text {doc.text[:60]!r}. Make both from the same string."
+        )
+    entities, cut = [], 0
+    for span in group:
+        first, last = first_at.get(before[span.start]), last_at.get(before[span.end])
+        if first is None or last is None or last < first:
+            cut += 1
+        else:
+            entities.append(Entity(first, last + 1, span.label_))
+    entities, crossing = tree.split_crossing(tree.in_order(entities))
+    unannotated = []
+    if stretches:
+        starts = doc.to_array(IDX).astype(np.int64)
+        stops = starts + doc.to_array(LENGTH).astype(np.int64)
+        unannotated = [(stops.searchsorted(a, "right"), starts.searchsorted(b)) for a, b in stretches]
+    return Aligned(entities, unannotated, cut, len(crossing))
+
+
+def _visible_sizes(doc: Doc) -> np.ndarray:
+    sizes, is_space = doc.to_array([LENGTH, IS_SPACE]).astype(np.int64).T
+    return sizes * (1 - is_space)
+
+
+def batch_gold(examples: Sequence[Example], key: str, labels: Sequence[str], max_depth: int) -> Gold:
+    """The examples' entities, in tokens counted through all of them."""
+    numbers = {label: number for number, label in enumerate(labels)}
+    unknown = np.zeros((sum(len(example.predicted) for example in examples), len(labels)), bool)
+    entities: list[Entity] = []
+    offset = 0
+    for example in examples:
+        aligned = align(example, key)
+        entities += (Entity(start + offset, end + offset, x) for start, end, x in aligned.entities)
+        own = unknown[offset : offset + len(example.predicted)]
+        for start, end in aligned.unannotated:
+            own[start:end] = True
+        group = example.reference.spans.get(key)
+        if group is not None and (known := group.attrs.get("annotated_labels")) is not None:
+            own |= np.array([label not in known for label in labels])
+        offset += len(own)
+    if new := {entity.label for entity in entities} - numbers.keys():
+        raise NestedNerError(
+            f"The label {min(new)!r} is new to the nested_ner pipe, which has {list(labels)}. "
+            "Call its add_label method before updating it."
+        )
+    entities = [e for e, d in zip(entities, tree.depths(entities), strict=True) if d < max_depth]
+    rows = [(start, end, numbers[label]) for start, end, label in entities]
+    return Gold(
+        np.array(rows, np.int64).reshape(-1, 3),
+        np.array(tree.levels(entities), np.int64),
+        np.array(tree.depths(entities), np.int64),
+        unknown if unknown.any() else None,
+    )

@@ -1,0 +1,209 @@
+"""The `nested_ner` pipe."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from spacy import util
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ..corpus.docs import to_record
+from ..errors import NestedNerError
+from ..evaluation.scores import overall
+from ..files import replacing
+from ..models import shim
+from ..models.finder import Prediction, Request
+from ..nesting import tree
+from . import saving, survey
+from .gold import batch_gold
+from .trees import SCORED
+
+MAX_LABELS = 256
+
+
+class NestedNer(TrainablePipe):
+    """Finds nested entities and writes them to `doc.spans[spans_key]`."""
+
+    def __init__(self, vocab: Vocab, model: Model, name: str, **settings: Any) -> None:
+        if not 0 <= settings["threshold"] <= 1 or settings["max_depth"] < 1:
+            raise NestedNerError("threshold must lie between 0 and 1, and max_depth be 1 or more.")
+        super().__init__(vocab, model, name, labels=[], **settings)
+        #: How many tokens `initialize` saw, from which a schedule can be sized.
+        self.corpus_tokens = 0
+        self._process = os.getpid()
+
+    @property
+    def key(self) -> str:
+        return self.cfg["spans_key"]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self.labels)
+
+    def add_label(self, label: str) -> int:
+        """Add a label, also to a trained model. Returns 0 if it was there already."""
+        if not isinstance(label, str) or not label:
+            raise NestedNerError(f"A label must be a string with something in it, not {label!r}.")
+        if label in self.labels:
+            return 0
+        if len(self.labels) == MAX_LABELS:
+            raise NestedNerError(f"The nested_ner pipe takes at most {MAX_LABELS} labels.")
+        self.cfg["labels"].append(label)
+        if self.model.has_dim("nO"):
+            self.set_output(len(self.labels))
+        return 1
+
+    def predict(self, docs: Iterable[Doc]) -> Prediction:
+        if self._process != os.getpid():
+            # A forked child would wait for ever on the threads that torch ran in its parent.
+            torch.set_num_threads(1)
+            self._process = os.getpid()
+        settings = self.cfg["max_depth"], self.cfg["threshold"]
+        return self.model.predict(Request(list(docs), self.labels, *settings))
+
+    def set_annotations(self, docs: Iterable[Doc], prediction: Prediction) -> None:
+        # Added anew each time, since a memory zone takes its strings with it.
+        ids = np.array([self.vocab.strings.add(label) for label in self.labels], np.uint64)
+        keys = prediction.entities.astype(np.uint64)
+        keys[:, 2] = ids[prediction.entities[:, 2]]
+        rows, bounds, key = keys.tolist(), prediction.bounds.tolist(), self.key
+        for doc, first, stop in zip(docs, bounds, bounds[1:], strict=False):
+            if doc.vocab is not self.vocab:
+                for label in self.labels:
+                    doc.vocab.strings.add(label)
+            spans = [Span(doc, *row) for row in rows[first:stop]]
+            attrs = {"scores": prediction.scores[first:stop], SCORED: keys[first:stop]}
+            doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
+            if self.cfg["ents"]:
+                doc.set_ents(_flat(spans, self.cfg["ents"]))
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+        gazetteers: dict[str, list[str]] | None = None,
+        definitions: dict[str, str] | None = None,
+    ) -> None:
+        """Find the labels and words, and make new weights. The tables are for `WordFeatures`."""
+        validate_get_examples(get_examples, "NestedNer.initialize")
+        examples = list(get_examples())
+        found = survey.labels_in(examples, self.key)
+        # With no examples spaCy passes one of its own, which is fine if the labels are given.
+        if not found and (len(examples) > 1 or not (labels or self.labels)):
+            raise survey.no_entities(examples, self.key)
+        for label in [*(labels or []), *found]:
+            self.add_label(label)
+        tok2vec = self.model.get_ref("tok2vec")
+        if "resources" in tok2vec.attrs:
+            has_tagger = nlp is not None and "tagger" in nlp.component_names
+            tok2vec.attrs["resources"] = {
+                "gazetteers": gazetteers or {},
+                "definitions": definitions or {},
+                "tags": nlp.get_pipe("tagger").labels if nlp and has_tagger else [],  # type: ignore[attr-defined]
+            }
+        docs = [example.predicted for example in examples]
+        self.model.initialize(X=docs, Y=self.labels)
+        self.corpus_tokens = sum(map(len, docs))
+        if nlp is not None:
+            self._weigh_own_scores(nlp)
+
+    def extend(self, examples: Sequence[Example]) -> None:
+        """Make room in a trained model for the examples' new labels and words."""
+        for label in survey.labels_in(examples, self.key):
+            self.add_label(label)
+        docs = [example.predicted for example in examples]
+        tok2vec = self.model.get_ref("tok2vec")
+        if "add_words" in tok2vec.attrs:
+            tok2vec.attrs["add_words"](tok2vec, docs)
+        self.corpus_tokens = sum(map(len, docs))
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from a batch. `drop` is for Thinc sublayers: ours have their rates in the config."""
+        examples = list(examples)
+        validate_examples(examples, "NestedNer.update")
+        set_dropout_rate(self.model, drop)
+        gold = batch_gold(examples, self.key, self.labels, self.cfg["max_depth"])
+        docs = [example.predicted for example in examples]
+        loss, backprop = self.model.begin_update(
+            Request(docs, self.labels, self.cfg["max_depth"], gold=gold)
+        )
+        backprop(1.0)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        losses = {} if losses is None else losses
+        losses[self.name] = losses.get(self.name, 0.0) + loss
+        return losses
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        shim.step(self.model, sgd, self.cfg["rate_factor"], self.cfg["average_decay"])
+
+    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+        """By character offsets, so entities that the tokenizer cannot reach count as missed."""
+        annotated = [example for example in examples if self.key in example.reference.spans]
+        names = [f"spans_{self.key}_{name}" for name in ("p", "r", "f", "per_type")]
+        if not annotated:
+            return dict.fromkeys(names)
+        scores = overall(
+            [to_record(example.reference, self.key) for example in annotated],
+            [to_record(example.predicted, self.key) for example in annotated],
+        )
+        per_type = {label: {m: row[m] for m in "prf"} for label, row in scores["per_label"].items()}
+        return dict(zip(names, [scores["p"], scores["r"], scores["f"], per_type], strict=True))
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return util.to_bytes(saving.dump(self.cfg["labels"], self.model), exclude)
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        util.from_bytes(bytes_data, saving.restore(self.cfg, self.model, self.name), exclude)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(exist_ok=True)
+        for name, dump in saving.dump(self.cfg["labels"], self.model).items():
+            if name not in exclude:
+                with replacing(Path(path, name)) as draft:
+                    draft.write_bytes(dump())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        for name, restore in saving.restore(self.cfg, self.model, str(path)).items():
+            if name not in exclude:
+                restore(Path(path, name).read_bytes())
+        return self
+
+    def _weigh_own_scores(self, nlp: Language) -> None:
+        """A factory's score weights are fixed, so under another key the best model is not kept."""
+        weights = nlp.config["training"]["score_weights"]
+        if f"spans_{self.key}_f" in weights:
+            return
+        weight = weights.get("spans_sc_f") or 1.0
+        if not any(getattr(pipe, "key", None) == "sc" for _, pipe in nlp.components):
+            weights.update({f"spans_sc_{measure}": None for measure in "fpr"})
+        weights.update({f"spans_{self.key}_{m}": weight * (m == "f") for m in "fpr"})
+
+
+def _flat(spans: list[Span], which: str) -> list[Span]:
+    entities = [tree.Entity(span.start, span.end, span.label_) for span in spans]
+    if which == "outermost":
+        return [span for span, depth in zip(spans, tree.depths(entities), strict=True) if not depth]
+    return [span for span, level in zip(spans, tree.levels(entities), strict=True) if level == 1]

@@ -1,0 +1,46 @@
+"""The pipe's saved form: `cfg` (JSON: the format version and the labels) and `model`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import srsly
+from thinc.api import Model
+
+from ..errors import NestedNerError
+
+FORMAT = 1
+
+
+def dump(labels: list[str], model: Model) -> dict[str, Callable[[], bytes]]:
+    # Settings are left to the config, so that they can be changed at `spacy.load`.
+    learnt = {"format": FORMAT, "labels": labels}
+    return {"cfg": lambda: srsly.json_dumps(learnt).encode(), "model": model.to_bytes}
+
+
+def restore(cfg: dict[str, Any], model: Model, where: str) -> dict[str, Callable[[bytes], None]]:
+    def damaged(part: str, error: Exception) -> NestedNerError:
+        return NestedNerError(
+            f"{where}: the part {part!r} is damaged, cut short, or not from the model that the "
+            f"config describes ({error}). Restore it from a copy, or train again."
+        )
+
+    def restore_cfg(data: bytes) -> None:
+        try:
+            learnt = srsly.json_loads(data)
+            version, labels = int(learnt["format"]), learnt.get("labels")
+        except (ValueError, KeyError, TypeError) as error:
+            raise damaged("cfg", error) from error
+        if version > FORMAT:
+            raise NestedNerError(
+                f"{where} was saved in format {version}, and this spacy-nested-ner reads formats "
+                f"up to {FORMAT}. Upgrade it: pip install --upgrade spacy-nested-ner"
+            )
+        cfg["labels"] = labels
+
+    def restore_model(data: bytes) -> None:
+        try:
+            model.from_bytes(data)
+        except Exception as error:  # msgpack, safetensors, Thinc and torch each have their own.
+            raise damaged("model", error) from error
+
+    return {"cfg": restore_cfg, "model": restore_model}

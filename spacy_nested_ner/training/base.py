@@ -1,0 +1,91 @@
+"""Going on from a trained pipeline without losing what it knows."""
+
+import logging
+from dataclasses import replace
+
+from spacy.language import Language
+from spacy.util import registry, resolve_dot_names
+from thinc.api import Config
+
+from ..corpus.docs import to_record
+from ..errors import NestedNerError
+from ..nesting.record import Record
+from ..nesting.tree import in_order, split_crossing
+from ..pipeline.pipe import NestedNer
+from ..pipeline.reader import tokenize
+from .data import Splits
+
+_log = logging.getLogger("spacy_nested_ner")
+
+
+def own_pipe(nlp: Language) -> NestedNer | None:
+    pipes = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, NestedNer)]
+    return min(pipes, key=lambda pipe: pipe.name != "nested_ner", default=None)
+
+
+def rehearse(nlp: Language, pipe: NestedNer, splits: Splits) -> Splits:
+    """Let the base annotate the labels that the new data does not, so that training keeps them."""
+    present = {entity.label for record in splits.train for entity in record.entities}
+    absent = set(pipe.labels) - present
+    if absent:
+        _log.info(
+            f"The data has no {', '.join(sorted(absent))}. The base pipeline's own predictions "
+            "stand in for them in training, and they are not scored."
+        )
+
+    def unlabelled(record: Record) -> set[str]:
+        if record.annotated_labels is None:
+            return absent - {entity.label for entity in record.entities}
+        return set(pipe.labels) - set(record.annotated_labels)
+
+    def completed(record: Record, predicted: Record) -> Record:
+        labels = unlabelled(record)
+        guesses = [entity for entity in predicted.entities if entity.label in labels]
+        entities, crossing = split_crossing(in_order([*record.entities, *guesses]))
+        if set(crossing) & set(record.entities):  # The annotation outranks any guess.
+            return replace(record, annotated_labels=sorted(_looked_for(record, present)))
+        known = None if record.annotated_labels is None else [*record.annotated_labels, *labels]
+        return replace(record, entities=entities, annotated_labels=known and sorted(known))
+
+    docs = nlp.pipe(tokenize(nlp, record) for record in splits.train)
+    train = [completed(r, to_record(doc, pipe.key)) for r, doc in zip(splits.train, docs, strict=True)]
+    dev = [replace(r, annotated_labels=sorted(_looked_for(r, present))) for r in splits.dev]
+    return Splits(train, dev, splits.card)
+
+
+def _looked_for(record: Record, present: set[str]) -> set[str]:
+    if record.annotated_labels is not None:
+        return set(record.annotated_labels)
+    return present | {entity.label for entity in record.entities}
+
+
+def prepare(nlp: Language, config: Config) -> None:
+    """Make the base ready to train as `config` says, with every other pipe frozen."""
+    pipe = own_pipe(nlp)
+    is_new = pipe is None
+    for section in ("paths", "corpora", "training"):
+        nlp.config[section] = config[section]
+    if pipe is None:
+        settings = dict(config.interpolate()["components"]["nested_ner"])
+        pipe = nlp.add_pipe(settings.pop("factory"), name="nested_ner", config=settings)  # type: ignore[assignment]
+    assert pipe is not None
+    if any("listener" in node.name for node in pipe.model.walk()):
+        raise NestedNerError(
+            "--base trains the nested_ner pipe alone, and this one listens to another pipe. "
+            "Give it its own copy with nlp.replace_listeners first."
+        )
+    training = nlp.config["training"]
+    training["frozen_components"] = [name for name in nlp.pipe_names if name != pipe.name]
+    training["score_weights"] = dict.fromkeys(training["score_weights"]) | {
+        f"spans_{pipe.key}_{measure}": float(measure == "f") for measure in "fpr"
+    }
+    if "resources" in pipe.model.get_ref("tok2vec").attrs:
+        training["annotating_components"] = training["frozen_components"]
+    (read_train,) = resolve_dot_names(nlp.config.interpolate(), ["corpora.train"])
+    initialize = registry.resolve(config.interpolate()["initialize"])
+    if is_new:
+        own = initialize.get("components", {}).get("nested_ner", {})
+        pipe.initialize(lambda: read_train(nlp), nlp=nlp, **own)
+    else:
+        pipe.extend(read_train(nlp))
+    initialize["after_init"](nlp)

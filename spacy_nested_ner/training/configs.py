@@ -1,0 +1,112 @@
+"""From a command's options to a whole spaCy config."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from spacy import util
+from thinc.api import Config
+
+from ..errors import NestedNerError
+from .data import Splits
+from .tokenizers import choose_tokenizer
+
+_SHIPPED = Path(__file__).parent.parent / "configs"
+_TRANSFORMERS = {"en": "google-bert/bert-base-cased", "de": "deepset/gbert-base"}
+
+
+@dataclass
+class Options:
+    """What a user can say about a run. None leaves the choice to the config or the data."""
+
+    config: str | None = None
+    lang: str | None = None
+    #: The names or folders of spaCy pipelines.
+    vectors: str | None = None
+    tagger: str | None = None
+    base: str | None = None
+    transformer: str | None = None
+    gpu: int = -1
+    #: Config settings by dotted name.
+    overrides: dict[str, Any] = field(default_factory=dict)
+
+
+def read_config(options: Options) -> Config:
+    """The named config with the user's overrides."""
+    name = options.config or (
+        "transformer" if options.transformer else "vectors" if options.vectors else "default"
+    )
+    shipped = {path.stem: path for path in sorted(_SHIPPED.glob("*.cfg"))}
+    path = shipped.get(name, Path(name))
+    if not path.is_file():
+        raise NestedNerError(f"There is no config {name!r}. Give a file, or {', '.join(shipped)}.")
+    config = util.load_config(path, overrides=options.overrides)
+    if "nested_ner" not in config.get("components", {}):
+        raise NestedNerError(f"{path} has no [components.nested_ner] block.")
+    return config
+
+
+def language(config: Config, options: Options, card: dict[str, Any]) -> str:
+    return options.lang or card.get("lang") or config["nlp"]["lang"]
+
+
+def complete(config: Config, options: Options, splits: Splits) -> None:
+    """Fill in what the options and the data decide, where the config leaves it open."""
+    nlp, pipe = config["nlp"], config["components"]["nested_ner"]
+    nlp["lang"] = language(config, options, splits.card)
+    if nlp.get("tokenizer", {}).get("@tokenizers", "spacy.Tokenizer.v1") == "spacy.Tokenizer.v1":
+        if grain := splits.card.get("grain"):
+            nlp["tokenizer"] = {"@tokenizers": "spacy_nested_ner.Tokenizer.v1", "grain": grain}
+        elif not options.base and "nlp.tokenizer.@tokenizers" not in options.overrides:
+            nlp["tokenizer"] = choose_tokenizer(nlp["lang"], splits.train)
+    if splits.card.get("max_depth") and "components.nested_ner.max_depth" not in options.overrides:
+        pipe["max_depth"] = splits.card["max_depth"]
+    tok2vec = pipe.get("model", {}).get("tok2vec", {})
+    _choose_vectors(config, tok2vec, options)
+    if tok2vec.get("@architectures") == "spacy_nested_ner.Transformer.v1":
+        by_language = _TRANSFORMERS.get(nlp["lang"], "FacebookAI/xlm-roberta-base")
+        tok2vec["name"] = options.transformer or tok2vec.get("name") or by_language
+    elif options.transformer:
+        raise NestedNerError("--transformer needs --config transformer.")
+    if tok2vec.get("pos") and "tagger" not in nlp["pipeline"] and not options.base:
+        _add_tagger(config, options.tagger or config["paths"]["vectors"])
+    elif options.tagger:
+        raise NestedNerError("--tagger is for the part-of-speech feature of --config reimers2014.")
+
+
+def _choose_vectors(config: Config, tok2vec: dict[str, Any], options: Options) -> None:
+    paths, lang = config.setdefault("paths", {}), config["nlp"]["lang"]
+    if options.vectors:
+        paths["vectors"] = options.vectors
+        if "vectors" in tok2vec:
+            tok2vec["vectors"] = True
+    elif (tok2vec.get("vectors") or "pos" in tok2vec) and not (paths["vectors"] or options.base):
+        large = f"{lang}_core_{'web' if lang in ('en', 'zh') else 'news'}_lg"
+        if not util.is_package(large):
+            raise NestedNerError(
+                "This config needs pretrained vectors. Name some with --vectors, or install "
+                f"spaCy's: python -m spacy download {large}"
+            )
+        paths["vectors"] = large
+
+
+def _add_tagger(config: Config, source: str) -> None:
+    """Source a frozen tagger, which shares the pipeline's one table of vectors."""
+    folder = Path(source) if Path(source).exists() else None
+    if folder is None and not util.is_package(source):
+        raise NestedNerError(f"--tagger {source} is not an installed or saved pipeline.")
+    meta = util.get_model_meta(folder or util.get_package_path(source))
+    if "tagger" not in meta["pipeline"]:
+        raise NestedNerError(
+            f"{source} has no tagger. Name a pipeline that has one with --tagger, or switch the "
+            "feature off with --components.nested_ner.model.tok2vec.pos false."
+        )
+    if source != config["paths"]["vectors"] and meta["vectors"]["width"]:
+        raise NestedNerError(
+            f"The tagger of {source} needs its own vectors, and a pipeline holds only one table. "
+            "Give --tagger a pipeline without vectors, such as one whose name ends in _sm."
+        )
+    config["components"]["tagger"] = {"source": source, "replace_listeners": ["model.tok2vec"]}
+    config["nlp"]["pipeline"].insert(0, "tagger")
+    for role in ("frozen_components", "annotating_components"):
+        config["training"][role] = [*config["training"].get(role, []), "tagger"]

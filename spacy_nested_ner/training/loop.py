@@ -1,0 +1,100 @@
+"""spaCy's training loop, with the last step evaluated, safe saving, and resuming."""
+
+import logging
+import shutil
+import sys
+from collections import deque
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
+from spacy.training import loop
+from spacy.util import registry, resolve_dot_names
+from thinc.api import fix_random_seed
+
+from ..files import replacing
+from . import checkpoint
+
+_log = logging.getLogger("spacy_nested_ner")
+
+BEST, CHECKPOINT = "model-best", "checkpoint"
+
+
+def train(nlp: Language, output: Path) -> float:
+    """Train an initialised pipeline, going on from a checkpoint in `output` if there is one.
+
+    Returns the best dev score.
+    """
+    config = nlp.config.interpolate()
+    fix_random_seed(config["training"]["seed"])
+    settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    names = [settings["train_corpus"], settings["dev_corpus"]]
+    read_train, read_dev = resolve_dot_names(config, names)
+    sgd, frozen = settings["optimizer"], settings["frozen_components"]
+    examples = list(read_train(nlp))
+    annotating = [name for name in settings["annotating_components"] if name not in frozen]
+    for name in (name for name in settings["annotating_components"] if name in frozen):
+        # A frozen pipe says the same in every epoch, so it runs once.
+        with nlp.select_pipes(enable=name):
+            deque(nlp.pipe(example.predicted for example in examples), maxlen=0)
+    progress = checkpoint.Progress()
+    if (output / CHECKPOINT).exists():
+        progress = checkpoint.restore(output / CHECKPOINT, nlp, sgd)
+        _log.info(f"Going on from step {progress.steps:,}.")
+    first_step = progress.steps
+    evaluate = loop.create_evaluation_callback(nlp, read_dev, settings["score_weights"])
+    batches = loop.create_train_batches(
+        nlp, lambda _: examples, settings["batcher"], settings["max_epochs"]
+    )
+    steps = loop.train_while_improving(
+        nlp,
+        sgd,
+        islice(batches, first_step, settings["max_steps"] or None),
+        evaluate,
+        dropout=settings["dropout"],
+        eval_frequency=settings["eval_frequency"],
+        accumulate_gradient=settings["accumulate_gradient"],
+        patience=settings["patience"],
+        max_steps=0,
+        exclude=frozen,
+        annotating_components=annotating,
+        before_update=settings["before_update"],
+    )
+    before_to_disk = loop.create_before_to_disk_callback(settings["before_to_disk"])
+
+    def keep(info: dict[str, Any]) -> checkpoint.Progress:
+        if info["score"] > progress.best_score:
+            scores = {k: v for k, v in info["other_scores"].items() if k.startswith("spans_") and v}
+            nlp.meta["performance"] = nlp.meta.get("performance", {}) | scores
+            with nlp.use_params(sgd.averages), replacing(output / BEST) as draft:
+                before_to_disk(nlp).to_disk(draft)
+        return checkpoint.Progress(info["step"] + 1, max(info["score"], progress.best_score))
+
+    def evaluated(info: dict[str, Any]) -> dict[str, Any]:
+        with nlp.use_params(sgd.averages):
+            score, others = evaluate()
+        return info | {"score": score, "other_scores": others}
+
+    log, close_log = settings["logger"](nlp, sys.stdout, sys.stderr)
+    info: dict[str, Any] = {}
+    try:
+        for _, info, is_best in steps:
+            is_first, info["step"] = not info["step"], info["step"] + first_step
+            log(None if is_best is None else info)
+            if is_best is not None and not is_first:
+                progress = keep(info)
+                checkpoint.save(output / CHECKPOINT, nlp, sgd, progress)
+        if info and progress.steps <= info["step"]:
+            info = evaluated(info)
+            log(info)
+            progress = keep(info)
+    except KeyboardInterrupt:
+        if info and not progress.steps:
+            keep(evaluated(info))
+        raise
+    finally:
+        close_log()
+    shutil.rmtree(output / CHECKPOINT, ignore_errors=True)
+    return progress.best_score
