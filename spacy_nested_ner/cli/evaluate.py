@@ -48,7 +48,7 @@ def evaluate(
 ) -> None:
     """Score a pipeline, or a file of predictions, against gold data."""
     _refuse_to_overwrite([Path(source), data], [path for path in (output, report) if path])
-    if Path(source).exists() and not (Path(source) / "config.cfg").exists():
+    if _holds_predictions(Path(source)):
         gold = _read_gold(data, format, None)
         predicted = candidates = _read(Path(source), None, None)
         if threshold is not None:
@@ -78,6 +78,11 @@ def evaluate(
         out.print(f"Wrote the report to {printable(str(report))}")
 
 
+def _holds_predictions(path: Path) -> bool:
+    configs = (path / "config.cfg", path / "model-best" / "config.cfg")
+    return path.exists() and not any(config.exists() for config in configs)
+
+
 def _refuse_to_overwrite(inputs: list[Path], outputs: list[Path]) -> None:
     taken = {path.resolve() for path in inputs}
     for path in outputs:
@@ -90,7 +95,7 @@ def _read(path: Path, format: str | None, spans_key: str | None) -> list[Record]
     from ..corpus.reading import read
 
     left_out: Counter[str] = Counter()
-    records = read(path, format, left_out, spans_key)
+    records = read(path, format, left_out, spans_key=spans_key)
     for reason, count in left_out.items():
         err.print(printable(f"Left out of {path}: {count:,} {reason}"))
     return records
