@@ -47,7 +47,8 @@ def evaluate(
     gpu: Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")] = -1,
 ) -> None:
     """Score a pipeline, or a file of predictions, against gold data."""
-    _refuse_to_overwrite([Path(source), data], [path for path in (output, report) if path])
+    written = [path for path in (output, report) if path]
+    _refuse_to_overwrite([Path(source), data], written)
     if _holds_predictions(Path(source)):
         gold = _read_gold(data, format, None)
         predicted = candidates = _read(Path(source), None, None)
@@ -65,17 +66,18 @@ def evaluate(
             candidates = _predict(nlp, gold, _LOW_THRESHOLD)
 
     scores = score(gold, predicted)
-    print_scores(scores)
     if output:
         with replacing(output) as draft:
             draft.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
-        out.print(f"Wrote the scores to {printable(str(output))}")
     if report:
         from ..evaluation.report import write_report
 
         title = f"{source} on {data}"
         write_report(report, title, gold, predicted, candidates=candidates, threshold=threshold)
-        out.print(f"Wrote the report to {printable(str(report))}")
+    # Printing comes last, as a reader such as `head` ends the process when it has seen enough.
+    print_scores(scores)
+    for path in written:
+        out.print(f"Wrote {printable(str(path))}")
 
 
 def _holds_predictions(path: Path) -> bool:

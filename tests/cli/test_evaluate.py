@@ -65,7 +65,8 @@ def test_refusals_write_nothing():
 
 
 def test_a_pipeline_scores_as_its_own_output_does_with_or_without_a_report():
-    group = spacy.load(PIPELINE)(TEXT).spans["sc"]
+    doc = spacy.load(PIPELINE)(TEXT)
+    group = doc.spans["sc"]
     spans = [
         {
             "start": span.start_char,
