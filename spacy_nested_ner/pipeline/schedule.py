@@ -33,6 +33,10 @@ def size_schedule(epochs: float, most_epochs: float) -> Callable[[Language], Non
             training["max_steps"] = round(passes * max(tokens / batcher["size"], 1))
         if not training["eval_frequency"]:
             training["eval_frequency"] = training["max_steps"] // _EVALUATIONS + 1
+        # Not a reference in the config, which `nlp.create_optimizer` could not resolve.
+        rate = training["optimizer"]["learn_rate"]
+        if isinstance(rate, dict) and rate.get("total_steps") == 0:
+            rate["total_steps"] = training["max_steps"]
 
     return after_init
 

@@ -30,6 +30,9 @@ def train(nlp: Language, output: Path) -> float:
     config = nlp.config.interpolate()
     fix_random_seed(config["training"]["seed"])
     settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    rate = nlp.config["training"]["optimizer"]["learn_rate"]
+    if isinstance(rate, dict) and rate.get("@schedules") == "spacy_nested_ner.Linear.v1":
+        rate["total_steps"] = 0  # Whoever trains the saved pipeline further gets a constant rate.
     names = [settings["train_corpus"], settings["dev_corpus"]]
     read_train, read_dev = resolve_dot_names(config, names)
     sgd, frozen = settings["optimizer"], settings["frozen_components"]
