@@ -7,7 +7,8 @@ other machines need only the package and the pipeline.
 import logging
 import os
 import pickle
-from collections.abc import Generator, Iterator
+import queue
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -16,21 +17,23 @@ from unittest.mock import patch
 
 from ..errors import NestedNerError, import_extra
 from .annotator import remote_annotator
-from .batch import BATCH_CHARACTERS, Result, Settings
+from .batch import BATCH_CHARACTERS, Batch, Result, Settings
 from .formats import Writer
 from .job import Job
 
 if TYPE_CHECKING:
     from ray.data import Dataset
+    from ray.util.queue import Queue
 
-# Ray's default is to retry for ever, which never ends if a batch is what kills its worker.
-RETRIES = 5
+RESTARTS_PER_WORKER = 5
 BUFFER_BYTES_PER_WORKER = 64_000_000
 
 
 def run_on_ray(
     job: Job, *, count: int | None = None, address: str | None = None
 ) -> Generator[Result, None, None]:
+    # Ray's core logs a false alarm about Ray Data's own actors as an error, on every run.
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     ray = _join(address) if address else _start_local(count)
     try:
         for row in _dataset(ray, job, count).iter_rows():
@@ -87,17 +90,20 @@ def _dataset(ray: ModuleType, job: Job, count: int | None) -> "Dataset":
         object_store_memory=BUFFER_BYTES_PER_WORKER * count
     )
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
+    # Ray restarts workers for ever, even if a batch is what kills them. So each start takes a
+    # place in this queue, and a full queue ends the run.
+    starts = import_extra("ray.util.queue", "ray").Queue(
+        count * (1 + RESTARTS_PER_WORKER), actor_options={"num_cpus": 0, "label_selector": here}
+    )
     return (
         data.from_items([0])
         .flat_map(_read, fn_args=(job, Path.cwd()), num_cpus=0, label_selector=here)
         .map(
             _Worker,
-            fn_constructor_args=(settings, job.writer),
+            fn_constructor_args=(settings, job.writer, starts),
             compute=data.ActorPoolStrategy(size=count),
             num_cpus=1,
             num_gpus=int(on_gpu),
-            max_restarts=RETRIES,
-            max_task_retries=RETRIES,
         )
     )
 
@@ -109,8 +115,22 @@ def _read(_: object, job: Job, folder: Path) -> Iterator[dict[str, bytes]]:
 
 
 class _Worker:
-    def __init__(self, settings: Settings, writer: Writer) -> None:
-        self.annotate = remote_annotator(settings, writer)
+    annotate: Callable[[Batch], Result | Exception]
+
+    def __init__(self, settings: Settings, writer: Writer, starts: "Queue") -> None:
+        try:
+            starts.put_nowait(None)
+        except queue.Full:
+            self.annotate = _give_up
+        else:
+            self.annotate = remote_annotator(settings, writer)
 
     def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
         return {"answer": pickle.dumps(self.annotate(pickle.loads(row["batch"])))}
+
+
+def _give_up(_: Batch) -> Exception:
+    return NestedNerError(
+        "Ray's workers keep dying. If memory ran out, use fewer --processes. "
+        "Run the command again to go on from where it stopped."
+    )
