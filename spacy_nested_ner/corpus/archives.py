@@ -13,7 +13,7 @@ from typing import IO
 from ..errors import DataError
 from . import limits
 
-# zipfile raises RuntimeError for a password, and its subclass for an unknown compression.
+# zipfile raises RuntimeError for a password.
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
     *(EOFError, OSError, RuntimeError, ValueError),
@@ -68,18 +68,26 @@ class Unpacker:
         return folder
 
 
+class _TarHeader(tarfile.TarInfo):
+    def _proc_member(self, tar: tarfile.TarFile) -> tarfile.TarInfo:
+        """tarfile's hook for subclasses. It reads an extended header into memory whole."""
+        if self.size < 0 or (not self.isfile() and self.size > 2**20):
+            raise ValueError("a header is larger than 1 MiB")
+        return super()._proc_member(tar)  # type: ignore[misc]
+
+
 def _members(archive: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
     """Name, size and content. Neither library reads past the size, and links have no content."""
     if zipfile.is_zipfile(archive) or archive.suffix.lower() == ".zip":
         with zipfile.ZipFile(archive) as zipped:
             for entry in zipped.infolist():
-                yield (
-                    entry.filename,
-                    entry.file_size,
-                    None if entry.is_dir() else zipped.open(entry),
-                )
+                # zipfile cannot bound the memory that the other methods take.
+                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise ValueError("its compression is not the usual one, deflate")
+                content = None if entry.is_dir() else zipped.open(entry)
+                yield entry.filename, entry.file_size, content
     else:
-        with tarfile.open(archive) as tar:
+        with tarfile.open(archive, tarinfo=_TarHeader) as tar:
             for member in tar:
                 yield member.name, member.size, tar.extractfile(member) if member.isfile() else None
 

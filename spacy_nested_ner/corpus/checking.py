@@ -8,8 +8,6 @@ from ..nesting.tree import Entity, in_order
 from .limits import MAX_NESTING, MAX_TEXT_LENGTH
 from .source import Source
 
-REPEATS = "repeats of an entity"
-
 
 def check(record: Record, source: Source) -> Record:
     """Refuse offsets outside the text; then trim, sort and deduplicate the entities in place."""
@@ -33,7 +31,7 @@ def check(record: Record, source: Source) -> Record:
         elif trimmed.start >= trimmed.end:
             source.omit("entities that are empty or only whitespace", record.where)
         elif trimmed in kept:
-            source.omit(REPEATS, record.where)
+            source.omit("duplicate entities", record.where)
         else:
             kept[trimmed] = entity
     record.entities = in_order(kept)

@@ -1,7 +1,7 @@
 """Tools count characters in different ways. This finds a file's way from its own evidence."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -13,19 +13,21 @@ from ..errors import DataError
 Converter = Callable[[int], int]
 Counting = Callable[[str], Converter]
 
+#: The characters that UTF-16 counts twice, emoji among them.
+ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
-def _converter(pieces: Iterable[re.Match[str] | regex.Match[str]], width: int) -> Converter:
-    """For a tool that counts each of these pieces as `width`, and other characters as one."""
-    starts, shifts = [], [0]
+
+def _converter(pieces: Iterable[re.Match[str]], width: Callable[[str], int]) -> Converter:
+    """For a tool that counts each of these pieces as its `width`, and other characters as one."""
+    starts, ends, shifts = [], [0], [0]
     for piece in pieces:
         starts.append(piece.start() - shifts[-1])
-        shifts.append(shifts[-1] + len(piece[0]) - width)
+        ends.append(starts[-1] + width(piece[0]))
+        shifts.append(piece.end() - ends[-1])
 
     def convert(offset: int) -> int:
-        passed = bisect_right(starts, offset - 1)
-        if passed and offset < starts[passed - 1] + width:
-            return -1
-        return offset + shifts[passed]
+        passed = bisect_left(starts, offset)
+        return offset + shifts[passed] if offset >= ends[passed] else -1
 
     return convert
 
@@ -35,20 +37,26 @@ def code_points(text: str) -> Converter:
 
 
 def utf16(text: str) -> Converter:
-    return _converter(re.finditer("[\U00010000-\U0010ffff]", text), 2)
+    return _converter(ASTRAL.finditer(text), lambda _: 2)
 
 
 def graphemes(text: str) -> Converter:
-    return _converter((piece for piece in regex.finditer(r"\X", text) if len(piece[0]) > 1), 1)
+    clusters = (piece for piece in regex.finditer(r"\X", text) if len(piece[0]) > 1)
+    return _converter(clusters, lambda _: 1)
 
 
 def _crlf_as_one(text: str) -> Converter:
-    return _converter(re.finditer("\r\n", text), 1)
+    return _converter(re.finditer("\r\n", text), lambda _: 1)
 
 
 def _lf_as_two(text: str) -> Converter:
     """The text had CRLF when it was annotated, and version control has changed that since."""
-    return _converter(re.finditer("(?<!\r)\n", text), 2)
+    return _converter(re.finditer("(?<!\r)\n", text), lambda _: 2)
+
+
+def _utf8_bytes(text: str) -> Converter:
+    wide = re.finditer("[^\x00-\x7f]", text)
+    return _converter(wide, lambda character: len(character.encode(errors="surrogatepass")))
 
 
 def _after_bom(text: str) -> Converter:
@@ -65,7 +73,8 @@ class Quote(NamedTuple):
 
     def fits(self, text: str, convert: Converter) -> bool:
         start, end = convert(self.start), convert(self.end)
-        if not 0 <= start <= end <= len(text):
+        # The bound on the length keeps many short quotes of one long blank stretch cheap.
+        if not 0 <= start <= end <= min(len(text), start + 4 * len(self.text) + 100):
             return False
         found = text[start:end]
         return found == self.text or _squash(found) == _squash(self.text)
@@ -78,7 +87,7 @@ def _squash(text: str) -> str:
 
 def fitting(text: str, quotes: Sequence[Quote]) -> Converter | None:
     """The likeliest counting under which every quote is where it says."""
-    for counting in (code_points, utf16, _crlf_as_one, _lf_as_two, _after_bom):
+    for counting in (code_points, utf16, _crlf_as_one, _lf_as_two, _after_bom, _utf8_bytes):
         convert = counting(text)
         if all(quote.fits(text, convert) for quote in quotes):
             return convert

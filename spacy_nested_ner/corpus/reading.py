@@ -2,23 +2,17 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import DataError, NestedNerError
+from ..errors import DataError
 from ..nesting.record import Record
-from .archives import Unpacker, is_archive
+from .archives import Unpacker
 from .checking import check
-from .detection import FORMATS, parse
-from .limits import MAX_ARCHIVE_NESTING, MAX_LABELS
+from .detection import FORMATS, format_named, parse
+from .folders import data_files
+from .limits import MAX_LABELS
 from .source import Omission, Source
-
-#: What `nested-ner corpus` leaves beside its splits.
-CORPUS_CARD = "corpus.json"
-_NOT_DATA = frozenset({CORPUS_CARD, "TypeSystem.xml", "__MACOSX"})
-#: A file with the first ending is read through the file with the second, if that is there.
-_PARTNERS = {".txt": ".ann", ".sgm": ".apf.xml"}
 
 
 @dataclass
@@ -51,52 +45,26 @@ def read(
 def read_data(path: Path, format: str | None = None, *, spans_key: str | None = None) -> Data:
     """As `read`, with the place of each omission."""
     path = Path(path)
-    if format is not None and format not in FORMATS:
-        raise NestedNerError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
-    if not path.exists():
+    format = format and format_named(format, FORMATS)
+    if not (path.is_file() or path.is_dir()):
         raise DataError(str(path), "There is no such file or folder. Check the path.")
     data = Data()
     root = Source(path, str(path), spans_key, data.omissions)
     with tempfile.TemporaryDirectory() as scratch:
-        for source in _files(root, Unpacker(Path(scratch))):
-            if parsed := parse(source, format):
+        for source, implied in data_files(root, Unpacker(Path(scratch))):
+            if parsed := parse(source, format, implied, is_alone=source is root):
                 data.formats[parsed[0]] += 1
                 data.records += (check(record, source) for record in parsed[1])
             else:
                 source.omit("files in no known format", source.name)
-    if not data.formats:
+    if not data.records:
+        reasons = Counter(omission.reason for omission in data.omissions)
+        left = "".join(f" Left out: {reason} ({count:,})." for reason, count in reasons.items())
         raise DataError(
-            str(path),
-            "No annotations in a known format were found. If there are some, name their format "
-            f"with --format: {', '.join(FORMATS)}.",
+            str(path), f"No texts were found here.{left} Check the path and the export."
         )
     _check_labels(data.records)
     return data
-
-
-def _files(source: Source, unpacker: Unpacker, archives: int = 0) -> Iterator[Source]:
-    """Every file to read, in order of name."""
-    if source.path.is_dir():
-        for path in sorted(source.path.rglob("*")):
-            parts = path.relative_to(source.path).parts
-            is_hidden = any(part.startswith(".") or part in _NOT_DATA for part in parts)
-            if path.is_file() and not is_hidden and not _has_partner(path):
-                member = replace(source, path=path, name=str(Path(source.name, *parts)))
-                yield from _files(member, unpacker, archives)
-    elif source.path.is_file() and is_archive(source.path):
-        if archives == MAX_ARCHIVE_NESTING:
-            raise DataError(
-                source.name,
-                f"Archives nest deeper than the limit of {MAX_ARCHIVE_NESTING}. Unpack them first.",
-            )
-        folder = unpacker.unpack(source.path, source.name)
-        yield from _files(replace(source, path=folder), unpacker, archives + 1)
-    else:
-        yield source
-
-
-def _has_partner(path: Path) -> bool:
-    return path.suffix in _PARTNERS and path.with_name(path.stem + _PARTNERS[path.suffix]).is_file()
 
 
 def _check_labels(records: list[Record]) -> None:

@@ -34,6 +34,11 @@ class Source:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise DataError(self.at(line), "This is not UTF-8 text. Save it as UTF-8.") from None
 
+    def head(self) -> bytes:
+        """Enough of the file to tell its format."""
+        with self.path.open("rb") as file:
+            return file.read(2**16)
+
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines. `splitlines` would also cut at characters that texts contain."""
         for number, line in enumerate(self.text.split("\n"), 1):

@@ -19,9 +19,11 @@ _LETTERS = {control: letter for letter, control in _CONTROLS.items()}
 
 
 def recognises(head: str) -> bool:
-    """A quarter of the lines have an entity, which tells it from prose with a link or two."""
+    """A quarter of the lines have an entity, which tells it from prose with links or citations."""
     lines = [line for line in head.split("\n") if line.strip()]
-    marked = sum(bool(re.search(r"\[\w[\w-]*+ [^\[\]]++\](?!\()", line)) for line in lines)
+    marked = sum(
+        bool(re.search(r"\[\w[\w-]*+ (?![\d ,-]++\])[^\[\]]++\](?!\()", line)) for line in lines
+    )
     return marked > 0 and marked >= len(lines) / 4
 
 

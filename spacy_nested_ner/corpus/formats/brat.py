@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from ...errors import DataError
@@ -16,6 +17,18 @@ _ENTITY = re.compile(
 )
 _OTHER = re.compile(r"(?:[REAMN#][\w.-]*+|\*)\s")
 _TRIGGER = re.compile(r"^E\S*+[ \t]++[^\s:]++:(T\S*+)", re.MULTILINE)
+_LINE = re.compile(r"\S(?:.*\S)?")
+_LINE_BREAK = re.compile(r"[^\S\n]{0,200}+\n\s{0,200}+")
+_CONFIGURATION = """[entities]
+{}
+
+[relations]
+<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>
+
+[events]
+
+[attributes]
+"""
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -29,8 +42,21 @@ def read(source: Source) -> Iterator[Record]:
         yield Record(text, where=texts.name, annotated=False, document=texts.name)
         return
 
+    mentions = list(_mentions(annotations))
+    convert = by_quotes(text, [piece for _, pieces in mentions for piece in pieces if piece.text])
+    record = Record(text, where=annotations.name, document=texts.name)
+    for label, pieces in mentions:
+        gaps = ((convert(a.end), convert(b.start)) for a, b in pairwise(pieces))
+        # brat stores a selection across a line break as one piece per line.
+        if all(_LINE_BREAK.fullmatch(text, *gap) for gap in gaps):
+            record.entities.append(Entity(convert(pieces[0].start), convert(pieces[-1].end), label))
+        else:
+            source.omit("discontinuous mentions", pieces[0].where)
+    yield record
+
+
+def _mentions(annotations: Source) -> Iterator[tuple[str, list[Quote]]]:
     triggers = set(_TRIGGER.findall(annotations.text))
-    mentions: list[tuple[str, Quote]] = []
     for number, line in annotations.lines():
         where = annotations.at(number)
         if not line.strip() or _OTHER.match(line):
@@ -42,19 +68,16 @@ def read(source: Source) -> Iterator[Record]:
                 "T1<tab>LABEL start end<tab>text.",
             )
         name, label, extents, quoted = match.groups()
+        offsets = [(int(start), int(end)) for start, end in map(str.split, extents.split(";"))]
         if name in triggers:
-            source.omit("event triggers", where)
-        elif ";" in extents:
-            source.omit("discontinuous mentions", where)
+            annotations.omit("event triggers", where)
+        elif len(offsets) == 1:
+            yield label, [Quote(*offsets[0], quoted.strip(), where)]
         else:
-            start, end = map(int, extents.split())
-            mentions.append((label, Quote(start, end, quoted.strip(), where)))
-
-    convert = by_quotes(text, [quote for _, quote in mentions if quote.text])
-    entities = [
-        Entity(convert(quote.start), convert(quote.end), label) for label, quote in mentions
-    ]
-    yield Record(text, entities, annotations.name, document=texts.name)
+            # The pieces' texts are joined by a space.
+            starts = accumulate((end - start + 1 for start, end in offsets), initial=0)
+            texts = (quoted[left : right - 1] for left, right in pairwise(starts))
+            yield label, [Quote(*o, t, where) for o, t in zip(offsets, texts, strict=True)]
 
 
 def write(records: Sequence[Record], path: Path, lang: str, lost: Counter[str]) -> None:
@@ -65,6 +88,8 @@ def write(records: Sequence[Record], path: Path, lang: str, lost: Counter[str]) 
         if record.annotated:
             lines = (_line(n, entity, record) for n, entity in enumerate(record.entities, 1))
             stem.with_suffix(".ann").write_bytes("".join(lines).encode())
+    labels = sorted({entity.label for record in records for entity in record.entities})
+    (path / "annotation.conf").write_bytes(_CONFIGURATION.format("\n".join(labels)).encode())
 
 
 def _line(number: int, entity: Entity, record: Record) -> str:
@@ -73,5 +98,7 @@ def _line(number: int, entity: Entity, record: Record) -> str:
         raise DataError(
             record.where, f"brat cannot hold the label {label!r}. Rename it without whitespace."
         )
-    quoted = re.sub(r"[^\S ]", " ", record.text[start:end])
-    return f"T{number}\t{label} {start} {end}\t{quoted}\n"
+    pieces = list(_LINE.finditer(record.text, start, end))
+    extents = ";".join(f"{piece.start()} {piece.end()}" for piece in pieces)
+    quoted = re.sub(r"\s", " ", " ".join(piece[0] for piece in pieces))
+    return f"T{number}\t{label} {extents}\t{quoted}\n"

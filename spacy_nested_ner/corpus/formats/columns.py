@@ -12,6 +12,7 @@ from . import tags
 from .column_layout import Layout, find_layout
 from .tokens import to_characters
 
+ENDINGS = (".conll", ".tsv", ".iob", ".iob2", ".bio")
 _LINES_FOR_LAYOUT = 2000
 
 
@@ -87,7 +88,8 @@ def _sentences(source: Source, layout: Layout) -> Iterator[Sentence]:
                     source.at(number), f"A token has more tags than the limit of {MAX_NESTING}."
                 )
             if layout.token:
-                is_over = _starts_sentence(cells[0], last_index, is_over)
+                # Numbers that restart part sentences too, for a sheet without its blank rows.
+                is_over = is_over or (cells[0] in ("0", "1") and last_index != "0")
                 last_index = cells[0]
             if is_over or sentence is None:
                 if sentence is not None:
@@ -100,20 +102,15 @@ def _sentences(source: Source, layout: Layout) -> Iterator[Sentence]:
         yield sentence
 
 
-def _starts_sentence(index: str, last: str, after_blank: bool) -> bool:
-    """Numbers that restart settle it, even if a spreadsheet's user has removed the blank rows."""
-    return after_blank or (index in ("0", "1") and last != "0")
-
-
 def _row(cells: list[str], layout: Layout) -> tuple[tags.Tag, ...] | None:
     if len(cells) != layout.width:
         return None
-    row: tuple[tags.Tag, ...] = ()
+    row: list[tags.Tag] = []
     for column in layout.tags:
         if (parsed := tags.parse(cells[column])) is None:
             return None
         row += parsed
-    return row
+    return tuple(row)
 
 
 def _bad_row(cells: list[str], layout: Layout, where: str) -> DataError:

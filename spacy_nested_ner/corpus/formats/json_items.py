@@ -12,7 +12,7 @@ from ..source import Source
 T = TypeVar("T")
 
 _GAP = re.compile(r"[\s,\ufeff]*")
-_KINDS = {str: "a string", list: "a list", dict: "an object", float: "a number"}
+_KINDS = {str: "a string", list: "a list", dict: "an object"}
 _TOO_DEEP = f"The JSON is nested deeper than the limit of {MAX_NESTING}. Flatten it."
 
 
@@ -68,6 +68,11 @@ class Item(NamedTuple):
         return DataError(self.where, f'"{key}" is {value}. Make it {expected}.')
 
 
+def first_object(value: object) -> dict[str, Any]:
+    """What a list of objects is made of, to tell one tool's JSON from another's."""
+    return value[0] if isinstance(value, list) and value and isinstance(value[0], dict) else {}
+
+
 def recognises(head: str) -> bool:
     return bool(re.match(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*\]\s*$', head))
 
@@ -102,10 +107,10 @@ def items(source: Source) -> Iterator[Item]:
 
 
 def _check_depth(data: object, where: str) -> None:
-    level = [data]
+    level: list[Any] = [data]
     for _ in range(MAX_NESTING):
         members = (value.values() if isinstance(value, dict) else value for value in level)
-        level = [m for group in members for m in group if isinstance(m, dict | list)]  # type: ignore[attr-defined]
+        level = [m for group in members for m in group if isinstance(m, dict | list)]
         if not level:
             return
     raise DataError(where, _TOO_DEEP)

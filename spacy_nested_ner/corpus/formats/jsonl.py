@@ -10,14 +10,16 @@ from ...errors import DataError
 from ...nesting.record import Record
 from ...nesting.tree import Entity
 from ..counting import Quote, by_quotes
+from ..limits import MAX_NESTING
 from ..source import Source
-from .json_items import Item
+from .json_items import Item, first_object
 
 _OWN_KEYS = frozenset({"text", "spans", "unannotated", "annotated_labels", "document"})
 
 
 def recognises(data: dict[str, Any]) -> bool:
-    return isinstance(data.get("spans"), list)
+    # In Label Studio's flat export, `spans` can be the name of the labelling control.
+    return isinstance(data.get("spans"), list) and "labels" not in first_object(data["spans"])
 
 
 def read(items: Sequence[Item], source: Source) -> Iterator[Record]:
@@ -28,10 +30,13 @@ def from_item(item: Item, quotes: Sequence[Quote] = ()) -> Record:
     """`quotes` is evidence of how offsets count, besides the spans' own `text`."""
     record = Record(item.required("text", str), where=item.where)
     record.meta = {key: value for key, value in item.data.items() if key not in _OWN_KEYS}
-    for key in record.meta:
-        if (own := key.strip().lower()) in _OWN_KEYS and own not in item.data:
-            raise DataError(item.where, f'The key "{key}" would be ignored. Rename it to "{own}".')
     record.annotated = item.data.get("spans") is not None
+    for key, value in record.meta.items():
+        own = key.strip().lower()
+        if not record.annotated and {"start", "label"} <= first_object(value).keys():
+            own = "spans"
+        if own in _OWN_KEYS - {"document"} and own not in item.data:
+            raise DataError(item.where, f'The key "{key}" would be ignored. Rename it to "{own}".')
 
     spans = item.children("spans")
     convert = by_quotes(record.text, [*quotes, *quoted(spans)])
@@ -42,7 +47,7 @@ def from_item(item: Item, quotes: Sequence[Quote] = ()) -> Record:
         if (score := span.number("score")) is not None:
             record.scores[entity] = score
         if columns := span.optional("columns", list):
-            if not all(type(column) is int and 0 <= column < 2**16 for column in columns):
+            if not all(type(column) is int and 0 <= column < MAX_NESTING for column in columns):
                 raise span.wrong("columns", "a list of column numbers, from 0")
             record.columns[entity] = tuple(columns)
 

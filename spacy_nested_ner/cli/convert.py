@@ -1,0 +1,51 @@
+"""`nested-ner convert`"""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import DataError
+from .console import err, out, printable
+
+Data = Annotated[Path, typer.Argument(metavar="DATA", help="A file, a folder or a tool's zip.")]
+Format = Annotated[str | None, typer.Option(help="DATA's format, if not told from its content.")]
+Lang = Annotated[str, typer.Option(help="The spaCy language whose tokenizer to use.")]
+SpansKey = Annotated[
+    str | None, typer.Option(help="The span group to read from spaCy's formats; ents for doc.ents.")
+]
+
+
+def convert(
+    data: Data,
+    output: Annotated[Path, typer.Argument(help="Its extension picks the format; none is brat.")],
+    to: Annotated[
+        str | None, typer.Option(help="jsonl, spacy, label-studio, brat, columns or brackets.")
+    ] = None,
+    format: Format = None,
+    lang: Lang = "en",
+    spans_key: SpansKey = None,
+) -> None:
+    """Convert annotations from one format to another."""
+    from ..corpus.reading import read_data
+    from ..corpus.writing import output_format, write
+
+    to = output_format(output, to)
+    if output.resolve() == data.resolve():
+        raise DataError(str(output), "The output would replace the input. Name another file.")
+    found = read_data(data, format, spans_key=spans_key)
+    lost = write(found.records, output, to, lang)
+
+    entities = sum(len(record.entities) for record in found.records)
+    out.print(
+        f"Read {', '.join(found.formats)}. Texts: {len(found.records):,}. Entities: {entities:,}."
+    )
+    if unannotated := sum(not record.annotated for record in found.records):
+        out.print(f"Texts that are not annotated: {unannotated:,}")
+    firsts = dict(reversed(found.omissions))
+    for reason, count in Counter(reason for reason, _ in found.omissions).items():
+        err.print(printable(f"Left out {reason}: {count:,}, first at {firsts[reason]}"))
+    for what, count in lost.items():
+        err.print(f"Lost, as {to} cannot hold {what}: {count:,}")
+    out.print(printable(f"Wrote {output} as {to}."))

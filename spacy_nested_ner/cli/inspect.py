@@ -1,0 +1,104 @@
+"""`nested-ner inspect`"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from statistics import median_low
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Column, Table
+
+from .console import out, printable
+from .convert import Data, Format, Lang, SpansKey
+
+if TYPE_CHECKING:
+    from ..corpus.survey import Finding, Survey
+
+_MOST_NESTINGS = 25
+
+
+def inspect(
+    data: Data,
+    format: Format = None,
+    lang: Lang = "en",
+    spans_key: SpansKey = None,
+    max_depth: Annotated[int, typer.Option(min=1, help="The levels that you will train.")] = 8,
+) -> None:
+    """Show what is in annotated data, and what training would lose."""
+    from ..corpus.reading import read_data
+
+    found = read_data(data, format, spans_key=spans_key)
+
+    # After reading, so that a fault in the data does not wait for spaCy's import.
+    from ..corpus.docs import blank
+    from ..corpus.survey import Finding, survey
+
+    facts = survey(found.records, blank(lang), max_depth)
+    out.print(printable(f"{data}: {', '.join(found.formats)}"))
+    _print_texts(facts)
+    _print_labels(facts)
+
+    findings = {
+        "Entities that cross another (one of each pair is learnt)": facts.crossing,
+        f"Entities that the {lang} tokenizer cuts (train picks a finer one)": facts.cut,
+        f"Entities above level {max_depth}": facts.too_high,
+        "Texts repeated with the same entities": facts.repeated_texts,
+        "Texts repeated with other entities": facts.conflicting_texts,
+        "Phrases labelled in different ways": facts.conflicting_labels,
+        "Labels that differ only in case": facts.similar_labels,
+    }
+    omitted: dict[str, Finding] = defaultdict(Finding)
+    for reason, where in found.omissions:
+        omitted[f"Left out {reason}"].add(where)
+    out.print()
+    for title, finding in (findings | omitted).items():
+        _print_finding(title, finding)
+
+
+def _print_texts(facts: "Survey") -> None:
+    lengths = facts.text_lengths
+    entities = sum(counts.total() for counts in facts.lengths.values())
+    out.print(
+        f"Texts: {facts.texts:,} (without entities {facts.without_entities:,}, partly annotated "
+        f"{facts.partly_annotated:,}, not annotated {facts.unannotated:,})\n"
+        f"Tokens: {sum(lengths.elements()):,} (in a text: median {median_low(lengths.elements()):,}"
+        f", longest {max(lengths):,})\n"
+        f"Entities: {entities:,} (inside another {facts.nestings.total():,})"
+    )
+
+
+def _print_labels(facts: "Survey") -> None:
+    labels = sorted(facts.lengths, key=lambda label: (-facts.lengths[label].total(), label))
+    rows = []
+    for label in labels:
+        lengths = facts.lengths[label]
+        nested = facts.depths[label].total() - facts.depths[label][0]
+        rows.append((label, lengths.total(), nested, median_low(lengths.elements()), max(lengths)))
+    _print_table(("label",), ("entities", "inside another", "median tokens", "longest"), rows)
+    depths = sum(facts.depths.values(), Counter())
+    _print_table((), ("depth", "entities"), sorted(depths.items()))
+    nestings = [(*pair, count) for pair, count in facts.nestings.most_common(_MOST_NESTINGS)]
+    _print_table(("label", "directly inside"), ("entities",), nestings)
+    if (rest := len(facts.nestings) - _MOST_NESTINGS) > 0:
+        out.print(f" and rarer pairs: {rest:,}")
+
+
+def _print_table(
+    names: tuple[str, ...], numbers: tuple[str, ...], rows: Iterable[tuple[str | int, ...]]
+) -> None:
+    table = Table(
+        *(Column(name, overflow="fold") for name in names),
+        *(Column(name, justify="right") for name in numbers),
+        box=None,
+    )
+    for row in rows:
+        table.add_row(*(printable(cell) if isinstance(cell, str) else f"{cell:,}" for cell in row))
+    if table.rows:
+        out.print()
+        out.print(table)
+
+
+def _print_finding(title: str, finding: "Finding") -> None:
+    out.print(printable(f"{title}: {finding.count:,}"), style="yellow" if finding.count else None)
+    for where, what in finding.examples:
+        out.print(printable(f"  {where}  {what}".rstrip()))

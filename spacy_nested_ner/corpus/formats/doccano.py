@@ -1,0 +1,118 @@
+"""doccano's JSONL, which records neither how it counts offsets nor the entities' text."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import regex
+
+from ...errors import DataError
+from ...nesting.record import Record
+from ...nesting.tree import Entity
+from ..counting import Counting, code_points, graphemes, utf16
+from ..source import Source
+from .json_items import Item, first_object
+
+_ENTITY_KEYS = ("label", "labels", "entities", "annotations")
+_NOT_METADATA = frozenset({*_ENTITY_KEYS, "text", "data", "relations", "Comments"})
+_TRIPLE = ("start_offset", "end_offset", "label")
+_WORD = regex.compile(r"\w\w")
+
+
+def recognises(data: dict[str, Any]) -> bool:
+    lists = [data[key] for key in _ENTITY_KEYS if isinstance(data.get(key), list)]
+    has_text = isinstance(data.get("text", data.get("data")), str)
+    return has_text and any(
+        isinstance(spans[0], list) or "start_offset" in first_object(spans)
+        if spans
+        else "id" in data
+        for spans in lists
+    )
+
+
+def read(
+    items: Sequence[Item],
+    source: Source,
+    countings: Sequence[Counting] = (utf16, graphemes, code_points),
+) -> Iterator[Record]:
+    records = [_record(item) for item in items]
+    # All ways of counting agree on plain ASCII.
+    open_cases = [r for r in records if r.entities and (not r.text.isascii() or "\r" in r.text)]
+    readings = {tuple(_recount(r, counting) for r in open_cases) for counting in countings}
+    for record, entities in zip(open_cases, _likeliest(open_cases, readings), strict=True):
+        record.entities = list(entities)
+    return iter(records)
+
+
+def _record(item: Item) -> Record:
+    text = item.required("data" if "data" in item.data and "text" not in item.data else "text", str)
+    keys = [key for key in _ENTITY_KEYS if isinstance(item.data.get(key), list)]
+    meta = {key: value for key, value in item.data.items() if key not in _NOT_METADATA}
+    record = Record(text, where=item.where, annotated=bool(keys), meta=meta)
+    for key in keys:
+        for member in item.data[key]:
+            if isinstance(member, list) and len(member) == len(_TRIPLE):
+                member = dict(zip(_TRIPLE, member, strict=True))
+            if not isinstance(member, dict):
+                raise item.wrong(key, "a list of [start, end, label]")
+            span = Item(member, item.where)
+            # Version 1.2 exports the label's number.
+            is_number = type(member.get("label")) is int
+            label = str(member["label"]) if is_number else span.required("label", str)
+            entity = Entity(span.offset("start_offset"), span.offset("end_offset"), label)
+            record.entities.append(entity)
+    return record
+
+
+#: The entities of each record, under one way of counting.
+Reading = tuple[tuple[Entity, ...], ...]
+
+
+def _recount(record: Record, counting: Counting) -> tuple[Entity, ...]:
+    convert = counting(record.text)
+    return tuple(
+        Entity(convert(start), convert(end), label) for start, end, label in record.entities
+    )
+
+
+def _likeliest(records: list[Record], readings: set[Reading]) -> Reading:
+    """The reading that clearly puts the most entities on word boundaries."""
+    possible = [
+        reading
+        for reading in readings
+        if all(
+            0 <= entity.start <= entity.end <= len(record.text)
+            for record, entities in zip(records, reading, strict=True)
+            for entity in entities
+        )
+    ]
+    if len(possible) < 2:
+        # With none, the check of offsets will say which entity is outside its text.
+        return possible[0] if possible else max(readings)
+    disputed = [
+        (record, versions)
+        for record, *lists in zip(records, *possible, strict=True)
+        for versions in zip(*lists, strict=True)
+        if len(set(versions)) > 1
+    ]
+    misses = [
+        sum(not _is_whole_words(record.text, versions[index]) for record, versions in disputed)
+        for index in range(len(possible))
+    ]
+    fewest, runner_up = sorted(misses)[:2]
+    if 2 * fewest < runner_up and fewest <= len(disputed) / 4:
+        return possible[misses.index(fewest)]
+    record, versions = disputed[0]
+    texts = " or ".join(sorted({repr(record.text[v.start : v.end][:60]) for v in versions}))
+    raise DataError(
+        record.where,
+        f"This entity is {texts}, depending on how doccano counted emoji, accents and line "
+        "ends, and the file does not settle that. Give --format doccano-graphemes if the project "
+        "counts grapheme clusters as one character, and --format doccano-utf16 otherwise.",
+    )
+
+
+def _is_whole_words(text: str, entity: Entity) -> bool:
+    start, end, _ = entity
+    if start == end or text[start].isspace() or text[end - 1].isspace():
+        return False
+    return not any(edge and _WORD.match(text, edge - 1) for edge in (start, end))
