@@ -12,14 +12,10 @@ from .source import Source
 def check(record: Record, source: Source) -> Record:
     """Refuse offsets outside the text; then trim, sort and deduplicate the entities in place."""
     _check_text(record)
-    for start, end, *label in (*record.entities, *record.unannotated):
-        if not 0 <= start <= end <= len(record.text):
-            what = f"The {label[0]} entity" if label else "The unannotated stretch"
-            raise DataError(
-                record.where,
-                f"{what} from {start} to {end} does not fit a text of {len(record.text)} "
-                "characters. Offsets count from 0, and the end comes after the start.",
-            )
+    for start, end, label in record.entities:
+        _check_extent(start, end, f"{label} entity", record)
+    for start, end in record.unannotated:
+        _check_extent(start, end, "unannotated stretch", record)
     if len(record.entities) > MAX_NESTING:
         _check_nesting(record)
 
@@ -40,6 +36,15 @@ def check(record: Record, source: Source) -> Record:
         new: record.columns[old] for new, old in kept.items() if old in record.columns
     }
     return record
+
+
+def _check_extent(start: int, end: int, what: str, record: Record) -> None:
+    if not 0 <= start <= end <= len(record.text):
+        raise DataError(
+            record.where,
+            f"The {what} from {start} to {end} does not fit a text of {len(record.text)} "
+            "characters. Offsets count from 0, and the end comes after the start.",
+        )
 
 
 def _trim(entity: Entity, text: str) -> Entity:

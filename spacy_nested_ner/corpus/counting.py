@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 import regex
 
@@ -15,6 +16,7 @@ Counting = Callable[[str], Converter]
 
 #: The characters that UTF-16 counts twice, emoji among them.
 ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_INSIDE_WORD = regex.compile(r"\w\w")
 
 
 def _converter(pieces: Iterable[re.Match[str]], width: Callable[[str], int]) -> Converter:
@@ -59,8 +61,20 @@ def _utf8_bytes(text: str) -> Converter:
     return _converter(wide, lambda character: len(character.encode(errors="surrogatepass")))
 
 
+def composed(text: str) -> Converter:
+    """The text's accents were taken apart (NFD) after it was annotated."""
+    return _converter(regex.finditer(r"\P{M}\p{M}+", text), lambda c: len(normalize("NFC", c)))
+
+
 def _after_bom(text: str) -> Converter:
     return lambda offset: offset - 1
+
+
+def is_whole_words(text: str, start: int, end: int) -> bool:
+    """The only evidence of a right count in a file that does not quote its entities."""
+    if not 0 <= start < end <= len(text) or text[start].isspace() or text[end - 1].isspace():
+        return False
+    return not any(edge and _INSIDE_WORD.match(text, edge - 1) for edge in (start, end))
 
 
 class Quote(NamedTuple):
@@ -82,12 +96,20 @@ class Quote(NamedTuple):
 
 def _squash(text: str) -> str:
     """Remove what tools respell when they quote: whitespace, line breaks and `&`."""
-    return re.sub(r"\s|\\[nr]|(?<=&)amp;", "", text)
+    return re.sub(r"\s|\\[nr]|(?<=&)amp;", "", normalize("NFC", text))
 
 
 def fitting(text: str, quotes: Sequence[Quote]) -> Converter | None:
     """The likeliest counting under which every quote is where it says."""
-    for counting in (code_points, utf16, _crlf_as_one, _lf_as_two, _after_bom, _utf8_bytes):
+    for counting in (
+        code_points,
+        utf16,
+        _crlf_as_one,
+        _lf_as_two,
+        _after_bom,
+        composed,
+        _utf8_bytes,
+    ):
         convert = counting(text)
         if all(quote.fits(text, convert) for quote in quotes):
             return convert

@@ -16,6 +16,12 @@ class Omission(NamedTuple):
     where: str
 
 
+def split_lines(text: str) -> list[str]:
+    """`splitlines` would also cut at characters that texts contain. Excel on a Mac writes CR."""
+    end = "\r" if "\r" in text.strip() and "\n" not in text.strip() else "\n"
+    return [line.rstrip("\r") for line in text.split(end)]
+
+
 @dataclass
 class Source:
     path: Path
@@ -40,9 +46,7 @@ class Source:
             return file.read(2**16)
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Numbered lines. `splitlines` would also cut at characters that texts contain."""
-        for number, line in enumerate(self.text.split("\n"), 1):
-            yield number, line.rstrip("\r")
+        return enumerate(split_lines(self.text), 1)
 
     def at(self, line: int) -> str:
         return f"{self.name}:{line}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...errors import DataError
 from ...nesting.record import Record
 from ..limits import MAX_NESTING
-from ..source import Source
+from ..source import Source, split_lines
 from . import tags
 from .column_layout import Layout, find_layout
 from .tokens import to_characters
@@ -25,7 +25,7 @@ class Sentence(NamedTuple):
 
 
 def recognises(head: str) -> bool:
-    return find_layout(head.split("\n", _LINES_FOR_LAYOUT)[:_LINES_FOR_LAYOUT]) is not None
+    return find_layout(split_lines(head)[:_LINES_FOR_LAYOUT]) is not None
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -77,7 +77,7 @@ def _sentences(source: Source, layout: Layout) -> Iterator[Sentence]:
         elif cells[0] == "-DOCSTART-":
             is_over, document = True, source.at(number)
         elif (row := _row(cells, layout)) is None:
-            if line.startswith("#") and is_over:
+            if cells[0].startswith("#") and is_over:
                 continue
             if sentence is not None or any(map(tags.parse, cells[1:])):
                 raise _bad_row(cells, layout, source.at(number))
@@ -87,9 +87,9 @@ def _sentences(source: Source, layout: Layout) -> Iterator[Sentence]:
                 raise DataError(
                     source.at(number), f"A token has more tags than the limit of {MAX_NESTING}."
                 )
-            if layout.token:
-                # Numbers that restart part sentences too, for a sheet without its blank rows.
-                is_over = is_over or (cells[0] in ("0", "1") and last_index != "0")
+            if layout.is_numbered:
+                # The numbers outweigh blank rows, which a spreadsheet's user adds and removes.
+                is_over = _starts_sentence(cells[0], last_index, is_over)
                 last_index = cells[0]
             if is_over or sentence is None:
                 if sentence is not None:
@@ -102,8 +102,14 @@ def _sentences(source: Source, layout: Layout) -> Iterator[Sentence]:
         yield sentence
 
 
+def _starts_sentence(index: str, last: str, follows_blank: bool) -> bool:
+    if not all(number.isdecimal() and len(number) < 10 for number in (index, last)):
+        return follows_blank
+    return int(index) != int(last) + 1 and (follows_blank or int(index) <= 1)
+
+
 def _row(cells: list[str], layout: Layout) -> tuple[tags.Tag, ...] | None:
-    if len(cells) != layout.width:
+    if len(cells) != layout.width or not cells[layout.token]:
         return None
     row: list[tags.Tag] = []
     for column in layout.tags:
@@ -120,5 +126,7 @@ def _bad_row(cells: list[str], layout: Layout, where: str) -> DataError:
             f"This line has {len(cells)} columns where the others have {layout.width}: "
             f"{' '.join(cells)[:80]!r}. Remove it, or give it a token and a tag in each column.",
         )
+    if not cells[layout.token]:
+        return DataError(where, "This line has no token. Add it, or remove the line.")
     cell = next(cells[column] for column in layout.tags if not tags.parse(cells[column]))
     return DataError(where, f"{cell[:80]!r} is not a tag. Write O, or a tag like B-ORG or I-ORG.")

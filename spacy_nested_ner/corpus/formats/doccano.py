@@ -3,19 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import regex
-
 from ...errors import DataError
 from ...nesting.record import Record
 from ...nesting.tree import Entity
-from ..counting import Counting, code_points, graphemes, utf16
+from ..counting import Counting, code_points, graphemes, is_whole_words, utf16
 from ..source import Source
 from .json_items import Item, first_object
 
 _ENTITY_KEYS = ("label", "labels", "entities", "annotations")
 _NOT_METADATA = frozenset({*_ENTITY_KEYS, "text", "data", "relations", "Comments"})
 _TRIPLE = ("start_offset", "end_offset", "label")
-_WORD = regex.compile(r"\w\w")
 
 
 def recognises(data: dict[str, Any]) -> bool:
@@ -95,7 +92,7 @@ def _likeliest(records: list[Record], readings: set[Reading]) -> Reading:
         if len(set(versions)) > 1
     ]
     misses = [
-        sum(not _is_whole_words(record.text, versions[index]) for record, versions in disputed)
+        sum(not is_whole_words(record.text, *versions[index][:2]) for record, versions in disputed)
         for index in range(len(possible))
     ]
     fewest, runner_up = sorted(misses)[:2]
@@ -109,10 +106,3 @@ def _likeliest(records: list[Record], readings: set[Reading]) -> Reading:
         "ends, and the file does not settle that. Give --format doccano-graphemes if the project "
         "counts grapheme clusters as one character, and --format doccano-utf16 otherwise.",
     )
-
-
-def _is_whole_words(text: str, entity: Entity) -> bool:
-    start, end, _ = entity
-    if start == end or text[start].isspace() or text[end - 1].isspace():
-        return False
-    return not any(edge and _WORD.match(text, edge - 1) for edge in (start, end))

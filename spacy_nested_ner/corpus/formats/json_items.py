@@ -12,7 +12,7 @@ from ..source import Source
 T = TypeVar("T")
 
 _GAP = re.compile(r"[\s,\ufeff]*")
-_KINDS = {str: "a string", list: "a list", dict: "an object"}
+_KINDS: dict[type, str] = {str: "a string", list: "a list", dict: "an object"}
 _TOO_DEEP = f"The JSON is nested deeper than the limit of {MAX_NESTING}. Flatten it."
 
 

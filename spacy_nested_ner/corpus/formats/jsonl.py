@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import is_normalized
 
 from ...errors import DataError
 from ...nesting.record import Record
 from ...nesting.tree import Entity
-from ..counting import Quote, by_quotes
+from ..counting import Quote, by_quotes, composed, is_whole_words
 from ..limits import MAX_NESTING
 from ..source import Source
 from .json_items import Item, first_object
@@ -39,7 +40,8 @@ def from_item(item: Item, quotes: Sequence[Quote] = ()) -> Record:
             raise DataError(item.where, f'The key "{key}" would be ignored. Rename it to "{own}".')
 
     spans = item.children("spans")
-    convert = by_quotes(record.text, [*quotes, *quoted(spans)])
+    quotes = [*quotes, *quoted(spans)]
+    convert = by_quotes(record.text, quotes)
     for span in spans:
         start, end = convert(span.offset("start")), convert(span.offset("end"))
         entity = Entity(start, end, span.required("label", str))
@@ -50,6 +52,8 @@ def from_item(item: Item, quotes: Sequence[Quote] = ()) -> Record:
             if not all(type(column) is int and 0 <= column < MAX_NESTING for column in columns):
                 raise span.wrong("columns", "a list of column numbers, from 0")
             record.columns[entity] = tuple(columns)
+    if not quotes and not is_normalized("NFC", record.text):
+        _check_accents(record)
 
     record.unannotated = [
         (convert(stretch.offset("start")), convert(stretch.offset("end")))
@@ -60,6 +64,19 @@ def from_item(item: Item, quotes: Sequence[Quote] = ()) -> Record:
     if item.data.get("document") is not None:
         record.document = str(item.data["document"])
     return record
+
+
+def _check_accents(record: Record) -> None:
+    """Decomposing a text's accents after it was annotated shifts the entities that follow."""
+    text, convert = record.text, composed(record.text)
+    if any(not is_whole_words(text, start, end) for start, end, _ in record.entities) and all(
+        is_whole_words(text, convert(start), convert(end)) for start, end, _ in record.entities
+    ):
+        raise DataError(
+            record.where,
+            "The text has decomposed accents (NFD), but the offsets fit its composed form. "
+            'Normalise it to NFC or, if the offsets are right, give each span its "text".',
+        )
 
 
 def quoted(extents: Sequence[Item]) -> list[Quote]:

@@ -54,9 +54,14 @@ def _field(task: Task, target: str, fit: list[str] | None, usual: Counter[str]) 
 
     keys = sorted(fit or task.texts, key=rank, reverse=True)
     if not keys or (not fit and len(keys) > 1 and rank(keys[0]) == rank(keys[1])):
+        cause = (
+            "No field has the regions' text at their offsets, so nothing"
+            if fit == []
+            else "Nothing"
+        )
         raise DataError(
             task.where,
-            "Nothing shows which field holds the annotated text; those with text are: "
+            f"{cause} shows which field was annotated; those with text are: "
             f'{", ".join(keys)[:200] or "none"}. Check the offsets, or rename the field to "text".',
         )
     return keys[0]

@@ -26,7 +26,7 @@ def read(items: Sequence[Item], source: Source) -> Iterator[Record]:
         if answer not in (None, "accept"):
             source.omit(_OMITTED.get(answer or "", "tasks that were not accepted"), item.where)
             continue
-        task = {key: item.data[key] for key in ("text", "meta") if key in item.data}
+        task: dict[str, Any] = {key: item.data[key] for key in ("text", "meta") if key in item.data}
         if answer or "spans" in item.data:
             task["spans"] = list(_accepted_spans(item, source))
         record = jsonl.from_item(Item(task, item.where), _token_quotes(item))

@@ -18,23 +18,23 @@ def recognises(head: str) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
+    types = source.beside("TypeSystem.xml")
+    if not types.path.is_file():
+        raise DataError(source.name, "Its types are missing. Put TypeSystem.xml beside it.")
     # cassis has no limits of its own, so each file passes our parser first.
     xml_tree.parse(source)
-    types = source.beside("TypeSystem.xml")
-    if types.path.is_file():
-        xml_tree.parse(types)
+    xml_tree.parse(types)
     try:
-        text, found = _load(source, types.text if types.path.is_file() else None)
+        text, found = _load(source, types.text)
     except Exception as error:  # cassis checks little, so damage can surface as any error.
         raise DataError(
             source.name,
-            f"This is not a whole UIMA CAS ({error!r:.200}). Export it again, and keep its "
-            "TypeSystem.xml beside it.",
+            f"This is not a whole UIMA CAS ({error!r:.200}). Export it again.",
         ) from None
     yield Record(text, layers.entities(found, source), source.name, document=source.name)
 
 
-def _load(source: Source, type_system: str | None) -> tuple[str, layers.Layers]:
+def _load(source: Source, type_system: str) -> tuple[str, layers.Layers]:
     import cassis
 
     # cassis reads XML 1.0 only, which differs from 1.1 just in forbidding control characters.
@@ -47,7 +47,7 @@ def _load(source: Source, type_system: str | None) -> tuple[str, layers.Layers]:
         raise ValueError("It has no text.")
 
     found: layers.Layers = {}
-    for span in cas.select_all():
+    for span in cas.select_all_annotations():
         if layers.may_hold_entities(span.type.name) and _is_span(span):
             features = found.setdefault(span.type.name, {})
             for name in _string_features(span.type) or [""]:
@@ -57,17 +57,17 @@ def _load(source: Source, type_system: str | None) -> tuple[str, layers.Layers]:
 
 
 @lru_cache(maxsize=1)
-def _type_system(xml: str | None) -> Any:
+def _type_system(xml: str) -> Any:
     """Every document of a project has the same one, which is slow to load."""
     import cassis
 
-    return cassis.load_dkpro_core_typesystem() if xml is None else cassis.load_typesystem(xml)
+    return cassis.load_typesystem(xml)
 
 
 def _is_span(annotation: Any) -> bool:
     """Relations and the links of chains have offsets too."""
     names = {feature.name for feature in annotation.type.all_features}
-    return "begin" in names and not names & {"Governor", "referenceRelation"}
+    return not names & {"Governor", "referenceRelation"}
 
 
 def _string_features(layer: Any) -> list[str]:

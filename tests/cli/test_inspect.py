@@ -1,0 +1,40 @@
+import json
+
+from typer.testing import CliRunner
+
+from spacy_nested_ner.cli.app import app
+
+ROWS = [
+    ("Bank of China", [(0, 13, "ORG"), (8, 13, "LOC"), (8, 13, "LOC")]),
+    ("China wins", [(0, 5, "ORG")]),
+    ("China wins", []),
+    ("New York Times", [(0, 8, "LOC"), (4, 14, "org")]),
+    ("antiChina\x1b[2J", [(4, 9, "[red]LOC")]),
+]
+
+
+def test_inspect_names_each_problem_with_its_line(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    keys = ("start", "end", "label")
+    rows = [
+        {"text": text, "spans": [dict(zip(keys, span, strict=True)) for span in spans]}
+        for text, spans in ROWS
+    ]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, [*rows, {"text": "unread"}])))
+    result = CliRunner().invoke(app, ["inspect", "a.jsonl", "--lang", "xx", "--max-depth", "1"])
+    printed = " ".join(result.output.split())
+    for expected in [
+        "Texts: 6 (without entities 1, partly annotated 0, not annotated 1)",
+        "Entities: 6 (inside another 1)",
+        "LOC 2 1 1 2 ORG 2 0 1 3 [red]LOC 1 0 1 1",
+        "depth entities 0 4 1 1",
+        "directly inside entities LOC ORG 1",
+        'is learnt): 1 a.jsonl:4 org "York Times"',
+        'finer one): 1 a.jsonl:5 [red]LOC "China" in "antiChina\\x1b[2J"',
+        'above level 1: 1 a.jsonl:1 ORG "Bank of China"',
+        'with other entities: 1 a.jsonl:3 "China wins", first at a.jsonl:2',
+        '"China" is LOC (1), ORG (1), [red]LOC (1)',
+        "only in case: 1 a.jsonl:4 ORG and org",
+        "Left out duplicate entities: 1 a.jsonl:1",
+    ]:
+        assert expected in printed
