@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ray.data import Dataset
     from ray.util.queue import Queue
 
+QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 RESTARTS_PER_WORKER = 5
 BUFFER_BYTES_PER_WORKER = 64_000_000
 
@@ -51,7 +52,7 @@ def run_on_ray(
 
 def _join(address: str) -> ModuleType:
     ray = import_extra("ray", "ray")
-    ray.init(address, logging_level=logging.ERROR)
+    ray.init(address, **QUIET)
     return ray
 
 
@@ -63,7 +64,7 @@ def _start_local(count: int | None) -> ModuleType:
     # With the dashboard and usage stats off, Ray still starts their process, which then calls
     # the cloud providers' metadata addresses. No setting prevents that.
     with patch("ray._private.node.Node.start_api_server"):
-        ray.init("local", num_cpus=count, include_dashboard=False, logging_level=logging.ERROR)
+        ray.init("local", num_cpus=count, include_dashboard=False, **QUIET)
     return ray
 
 
