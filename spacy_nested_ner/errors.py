@@ -20,6 +20,10 @@ class DataError(NestedNerError):
         return f"{self.where}: {self.problem}"
 
 
+class DivergedError(NestedNerError):
+    """Training met a loss that is not finite."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or name the command that installs it."""
     try:

@@ -4,9 +4,10 @@ import logging
 import sys
 
 import typer
+from confection import ConfigValidationError
 
 from ..errors import NestedNerError
-from . import annotate, convert, corpus, evaluate, inspect, train, tune, vectors, wikipedia
+from . import annotate, convert, corpus, evaluate, inspect, package, train, tune, vectors, wikipedia
 from .console import err, printable
 
 app = typer.Typer(
@@ -22,6 +23,7 @@ _OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(context_settings=_OVERRIDES)(train.train)
 app.command()(evaluate.evaluate)
 app.command()(annotate.annotate)
+app.command()(package.package)
 app.command()(inspect.inspect)
 app.command()(convert.convert)
 app.command()(corpus.corpus)
@@ -41,6 +43,6 @@ def main() -> None:
     log.setLevel(logging.INFO)
     try:
         app(prog_name="nested-ner")
-    except (NestedNerError, OSError) as error:
+    except (NestedNerError, OSError, ConfigValidationError) as error:
         err.print("Error:", "\n".join(map(printable, str(error).split("\n"))))
         sys.exit(1)

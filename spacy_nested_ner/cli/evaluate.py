@@ -61,9 +61,9 @@ def evaluate(
         pipe = span_pipe(nlp)
         gold = _read_gold(data, format, pipe.key)
         threshold = pipe.cfg.get("threshold") if threshold is None else threshold
-        predicted = candidates = _predict(nlp, gold, threshold)
+        predicted = candidates = predict(nlp, gold, threshold)
         if report and threshold and threshold > _LOW_THRESHOLD:
-            candidates = _predict(nlp, gold, _LOW_THRESHOLD)
+            candidates = predict(nlp, gold, _LOW_THRESHOLD)
 
     scores = score(gold, predicted)
     if output:
@@ -119,7 +119,7 @@ def _filtered(record: Record, threshold: float) -> Record:
     return above(record, threshold)
 
 
-def _predict(nlp: "Language", gold: list[Record], threshold: float | None) -> list[Record]:
+def predict(nlp: "Language", gold: list[Record], threshold: float | None) -> list[Record]:
     from rich.progress import track
 
     from ..corpus.docs import to_record

@@ -54,16 +54,16 @@ def _print_result(best: Path, dev: Path) -> None:
     from ..corpus.reading import read
     from ..evaluation.scores import overall
     from ..pipeline.loading import load, span_pipe
-    from .evaluate import _predict
+    from .evaluate import predict
 
     gold: list[Record] = read(dev)
     out.print("\nOn the dev set:")
     nlp = load(str(best))
-    print_scores(overall(gold, _predict(nlp, gold, span_pipe(nlp).cfg["threshold"])), brief=True)
+    print_scores(overall(gold, predict(nlp, gold, span_pipe(nlp).cfg["threshold"])), brief=True)
     out.print(printable(f"The pipeline is in {best}. Next:"))
     for command in (
         ["nested-ner", "evaluate", best, dev, "--report", best.parent / "report.html"],
         ["nested-ner", "annotate", best, "texts.txt", "entities.jsonl"],
-        ["python", "-m", "spacy", "package", best, best.parent, "--build", "wheel"],
+        ["nested-ner", "package", best, best.parent],
     ):
         out.print(printable(f"  {shlex.join(map(str, command))}"))

@@ -51,7 +51,9 @@ def gather(
             raise NestedNerError(f"{output} would be read as data. Put --output outside {path}.")
     config = read_config(options)
     key = config["components"]["nested_ner"].get("spans_key", "sc")
-    splits = load_splits(data, Path(dev) if dev else None, format or None, None if key == "sc" else key)
+    splits = load_splits(
+        data, Path(dev) if dev else None, format or None, None if key == "sc" else key
+    )
     if options.vectors:
         lang = language(config, options, splits.card)
         options.vectors = as_pipeline(options.vectors, lang, output)

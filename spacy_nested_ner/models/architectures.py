@@ -68,7 +68,7 @@ def _build_levels(
         higher=Level(Neighbours(level_width, dropout), CRF(level_width, n_labels, "BIOES")),
         narrow=Dense(width, level_width),
         label_vectors=torch.randn(n_labels, level_width) * 0.1,
-        decoder=Verifier(width, verifier_width, n_labels, dropout),
+        decoder=Verifier(width, level_width, verifier_width, n_labels, dropout),
     )
 
 

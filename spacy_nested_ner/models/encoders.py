@@ -74,7 +74,12 @@ def _build_context_encoder(
 
 
 def _build_word_encoder(
-    *, counts: dict[str, int], vector_width: int, vector_scale: float, width: int, character_width: int
+    *,
+    counts: dict[str, int],
+    vector_width: int,
+    vector_scale: float,
+    width: int,
+    character_width: int,
 ) -> Encoder:
     return WordEncoder(
         n_words=table_size(counts),

@@ -125,7 +125,8 @@ def _per_word(tables: dict[str, Any], vocab: Vocab, words: list[str]) -> Tensor:
 def _encode(model: Model, segments: Segments, is_train: bool) -> tuple[Tensor, Backprop]:
     shim, vocab = shim_of(model), segments.docs[0].vocab
     table, rows = shim.derived.setdefault("cache", WordCache()).look_up(
-        segments.orths, lambda orths: _per_word(shim.sizes, vocab, [vocab.strings[o] for o in orths])
+        segments.orths,
+        lambda orths: _per_word(shim.sizes, vocab, [vocab.strings[o] for o in orths]),
     )
     features = gather(table, rows)
     if shim.sizes["tags"]:

@@ -28,7 +28,9 @@ class WordCache:
     ) -> tuple[Tensor, np.ndarray]:
         """A table and each word's row in it. `compute` gives the rows of words not yet seen."""
         with self._lock:
-            rows = np.fromiter(map(self._rows.get, orths.tolist(), repeat(-1)), np.int64, len(orths))
+            rows = np.fromiter(
+                map(self._rows.get, orths.tolist(), repeat(-1)), np.int64, len(orths)
+            )
             missing = (rows < 0).nonzero()[0]
             if len(missing):
                 new, places = np.unique(orths[missing], return_inverse=True)

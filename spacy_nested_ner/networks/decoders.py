@@ -35,9 +35,10 @@ class Verifier(nn.Module):
     floor = 0.01
     second_label = 0.5
 
-    def __init__(self, width: int, hidden: int, n_labels: int, dropout: float) -> None:
+    def __init__(self, width: int, narrow: int, hidden: int, n_labels: int, dropout: float) -> None:
         super().__init__()
-        self.hidden = Dense(5 * width, hidden)
+        self.narrow = Dense(width, narrow)
+        self.hidden = Dense(5 * narrow, hidden)
         self.widths = nn.Parameter(torch.zeros(_WIDTHS, hidden))
         self.dropout = Dropout(dropout)
         self.output = Dense(hidden, n_labels)
@@ -70,17 +71,19 @@ class Verifier(nn.Module):
         self.output.weight.data[:, len(old.output.bias) :] = 0
         self.output.bias.data[len(old.output.bias) :] = -6
 
-    def _logits(self, x: Tensor, lengths: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Tensor:
+    def _logits(
+        self, x: Tensor, lengths: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> Tensor:
         """From the first, last and mean token, the two tokens outside, and the width."""
         at_edge = np.zeros(len(x) + 1, bool)
         at_edge[0] = at_edge[lengths.cumsum()] = True
         parts = means(
-            x,
+            self.narrow(x),
             np.stack([starts, ends - 1, starts, starts - ~at_edge[starts], ends], 1),
             np.stack([starts + 1, ends, ends, starts, ends + ~at_edge[ends]], 1),
         )
         widths = gather(self.widths, np.minimum(ends - starts, _WIDTHS) - 1)
-        return self.output(self.dropout(functional.gelu(self.hidden(parts) + widths)))
+        return self.output(self.dropout(functional.silu(self.hidden(parts) + widths)))
 
 
 def _extents(entities: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -23,7 +23,9 @@ _MATCHES = 8
 class Encoder(nn.Module):
     outputs: int
 
-    def forward(self, words: Words, tokens: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, words: Words, tokens: np.ndarray, lengths: np.ndarray
+    ) -> tuple[Tensor, Tensor]:
         """The tokens' vectors, and a loss of the encoder's own."""
         raise NotImplementedError
 
@@ -86,7 +88,9 @@ class ContextEncoder(Encoder):
         self.dropout, self.word_dropout = Dropout(dropout), word_dropout
         self.language_model, self.language_model_weight = language_model, language_model_weight
 
-    def forward(self, words: Words, tokens: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, words: Words, tokens: np.ndarray, lengths: np.ndarray
+    ) -> tuple[Tensor, Tensor]:
         rows = words.rows[tokens]
         # Rare words are dropped most, since it is they that resemble the unknown ones.
         rates = self.word_dropout + 0.5 / (1 + words.counts[tokens])
@@ -105,7 +109,9 @@ class ContextEncoder(Encoder):
         spelt = self.spelling(words)
         if self.matches is None:
             return spelt
-        return torch.cat([spelt, beside(spelt, words.vectors), gather(self.matches, words.matches)], 1)
+        return torch.cat(
+            [spelt, beside(spelt, words.vectors), gather(self.matches, words.matches)], 1
+        )
 
 
 class WordEncoder(Encoder):
@@ -126,7 +132,9 @@ class WordEncoder(Encoder):
         self.spelling = spelling
         self.projection = Dense(word_width + spelling.outputs, outputs)
 
-    def forward(self, words: Words, tokens: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, words: Words, tokens: np.ndarray, lengths: np.ndarray
+    ) -> tuple[Tensor, Tensor]:
         replaced = (words.counts[tokens] == 1) & (torch.rand(len(tokens)).numpy() < 0.5)
         return self._embed(words, tokens, replaced), self.unknown.new_zeros(())
 

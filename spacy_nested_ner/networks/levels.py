@@ -36,7 +36,8 @@ class Neighbours(nn.Module):
         self.dropout = Dropout(dropout)
 
     def forward(self, x: Tensor, lengths: np.ndarray) -> Tensor:
-        return x + self.dropout(functional.gelu(self.mix(windows(x, lengths, 3))))
+        # Not GELU, for which torch compiles a kernel anew for each number of rows.
+        return x + self.dropout(functional.silu(self.mix(windows(x, lengths, 3))))
 
 
 class Recurrent(nn.Module):

@@ -86,7 +86,9 @@ def _run(
     states = np.empty((len(rows), inputs.shape[1] // 4), np.float32)
     table = host(inputs.contiguous())
     for direction in (0, 1):
-        recurrence.forward(table, rows, lengths, panels[direction], direction, states, memos[direction])
+        recurrence.forward(
+            table, rows, lengths, panels[direction], direction, states, memos[direction]
+        )
     return torch.from_numpy(states)
 
 

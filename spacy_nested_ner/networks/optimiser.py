@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..errors import NestedNerError
+from ..errors import DivergedError
 
 # Averaging reads and writes every weight, and neighbouring steps differ little.
 _AVERAGE_EVERY = 8
@@ -31,7 +31,9 @@ class Optimiser:
     The parameters hold either the weights being trained or their average: `use` swaps them.
     """
 
-    def __init__(self, modules: Sequence[tuple[nn.Module, float]], settings: Settings, decay: float) -> None:
+    def __init__(
+        self, modules: Sequence[tuple[nn.Module, float]], settings: Settings, decay: float
+    ) -> None:
         groups = [
             {"params": [p for p in module.parameters() if p.requires_grad], "factor": factor}
             for module, factor in modules
@@ -55,7 +57,7 @@ class Optimiser:
         norm = math.sqrt(torch.stack([g.ravel() @ g.ravel() for g in gradients]).sum())
         if not math.isfinite(norm):
             self._torch.zero_grad()
-            raise NestedNerError(
+            raise DivergedError(
                 "The loss is no longer finite, so training stops. Lower the learning rate "
                 "(training.optimizer.learn_rate), and check any vectors for NaN."
             )

@@ -1,5 +1,6 @@
 """The `nested_ner` factory. Every spaCy program imports this, so it imports little itself."""
 
+import warnings
 from typing import TYPE_CHECKING, Literal
 
 from spacy.language import Language
@@ -26,12 +27,6 @@ _DEFAULTS = {
 trees.register_attributes()
 
 
-@Language.factory(
-    "nested_ner",
-    assigns=["doc.spans"],
-    default_config=_DEFAULTS,
-    default_score_weights={"spans_sc_f": 1.0, "spans_sc_p": 0.0, "spans_sc_r": 0.0},
-)
 def make_nested_ner(
     nlp: Language,
     name: str,
@@ -55,4 +50,21 @@ def make_nested_ner(
         ents=ents,
         rate_factor=rate_factor,
         average_decay=average_decay,
+    )
+
+
+# edsnlp has the name as a deprecated alias. Raising here would stop spaCy itself from starting.
+if Language.has_factory("nested_ner"):
+    warnings.warn(
+        "Another package has registered the factory 'nested_ner', so spacy-nested-ner's is not "
+        "available in this process.",
+        stacklevel=1,
+    )
+else:
+    Language.factory(
+        "nested_ner",
+        func=make_nested_ner,
+        assigns=["doc.spans"],
+        default_config=_DEFAULTS,
+        default_score_weights={"spans_sc_f": 1.0, "spans_sc_p": 0.0, "spans_sc_r": 0.0},
     )

@@ -55,7 +55,9 @@ def align(example: Example, key: str) -> Aligned:
     if stretches:
         starts = doc.to_array(IDX).astype(np.int64)
         stops = starts + doc.to_array(LENGTH).astype(np.int64)
-        unannotated = [(stops.searchsorted(a, "right"), starts.searchsorted(b)) for a, b in stretches]
+        unannotated = [
+            (stops.searchsorted(a, "right"), starts.searchsorted(b)) for a, b in stretches
+        ]
     return Aligned(entities, unannotated, cut, len(crossing))
 
 
@@ -64,7 +66,9 @@ def _visible_sizes(doc: Doc) -> np.ndarray:
     return sizes * (1 - is_space)
 
 
-def batch_gold(examples: Sequence[Example], key: str, labels: Sequence[str], max_depth: int) -> Gold:
+def batch_gold(
+    examples: Sequence[Example], key: str, labels: Sequence[str], max_depth: int
+) -> Gold:
     """The examples' entities, in tokens counted through all of them."""
     numbers = {label: number for number, label in enumerate(labels)}
     unknown = np.zeros((sum(len(example.predicted) for example in examples), len(labels)), bool)

@@ -25,9 +25,7 @@ _READ: WeakKeyDictionary[Language, dict[tuple, list[Example]]] = WeakKeyDictiona
 
 
 @registry.readers("spacy_nested_ner.Corpus.v1")
-def create_reader(
-    path: str | None, split: bool = False
-) -> Callable[[Language], list[Example]]:
+def create_reader(path: str | None, split: bool = False) -> Callable[[Language], list[Example]]:
     """With `split`, long documents come in pieces, so that a batch draws on many of them."""
 
     def examples(nlp: Language) -> list[Example]:
@@ -37,8 +35,12 @@ def create_reader(
         stamp = Path(path).stat().st_mtime_ns if Path(path).exists() else 0
         known, key = _READ.setdefault(nlp, {}), (path, stamp, spans_key, split)
         if key not in known:
-            records = [record for record in read(Path(path), spans_key=spans_key) if record.annotated]
-            known[key] = [eg for record in records for eg in _examples(nlp, record, spans_key, split)]
+            records = [
+                record for record in read(Path(path), spans_key=spans_key) if record.annotated
+            ]
+            known[key] = [
+                eg for record in records for eg in _examples(nlp, record, spans_key, split)
+            ]
         return list(known[key])
 
     return examples

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from spacy.language import Language
+from spacy.language import DEFAULT_CONFIG, Language
 from spacy.util import registry, resolve_dot_names
 from thinc.api import Config
 
@@ -48,7 +48,9 @@ def rehearse(nlp: Language, pipe: NestedNer, splits: Splits) -> Splits:
         return replace(record, entities=entities, annotated_labels=known and sorted(known))
 
     docs = nlp.pipe(tokenize(nlp, record) for record in splits.train)
-    train = [completed(r, to_record(doc, pipe.key)) for r, doc in zip(splits.train, docs, strict=True)]
+    train = [
+        completed(r, to_record(doc, pipe.key)) for r, doc in zip(splits.train, docs, strict=True)
+    ]
     dev = [replace(r, annotated_labels=sorted(_looked_for(r, present))) for r in splits.dev]
     return Splits(train, dev, splits.card)
 
@@ -63,10 +65,11 @@ def prepare(nlp: Language, config: Config) -> None:
     """Make the base ready to train as `config` says, with every other pipe frozen."""
     pipe = own_pipe(nlp)
     is_new = pipe is None
-    for section in ("paths", "corpora", "training"):
-        nlp.config[section] = config[section]
+    filled = DEFAULT_CONFIG.merge(config).interpolate()
+    for section in ("corpora", "training"):
+        nlp.config[section] = filled[section]
     if pipe is None:
-        settings = dict(config.interpolate()["components"]["nested_ner"])
+        settings = dict(filled["components"]["nested_ner"])
         pipe = nlp.add_pipe(settings.pop("factory"), name="nested_ner", config=settings)  # type: ignore[assignment]
     assert pipe is not None
     if any("listener" in node.name for node in pipe.model.walk()):
@@ -82,10 +85,11 @@ def prepare(nlp: Language, config: Config) -> None:
     if "resources" in pipe.model.get_ref("tok2vec").attrs:
         training["annotating_components"] = training["frozen_components"]
     (read_train,) = resolve_dot_names(nlp.config.interpolate(), ["corpora.train"])
-    initialize = registry.resolve(config.interpolate()["initialize"])
+    initialize = registry.resolve(filled["initialize"])
     if is_new:
         own = initialize.get("components", {}).get("nested_ner", {})
         pipe.initialize(lambda: read_train(nlp), nlp=nlp, **own)
     else:
         pipe.extend(read_train(nlp))
-    initialize["after_init"](nlp)
+    if initialize["after_init"] is not None:
+        initialize["after_init"](nlp)

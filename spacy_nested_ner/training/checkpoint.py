@@ -42,7 +42,9 @@ def restore(folder: Path, nlp: Language, sgd: Optimizer) -> Progress:
 
 def _trained(nlp: Language) -> list:
     frozen = nlp.config["training"]["frozen_components"]
-    return [(n, p) for n, p in nlp.pipeline if n not in frozen and getattr(p, "is_trainable", False)]
+    return [
+        (n, p) for n, p in nlp.pipeline if n not in frozen and getattr(p, "is_trainable", False)
+    ]
 
 
 def _optimiser(pipe: NestedNer, sgd: Optimizer) -> Optimiser:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy import util
+from spacy.language import DEFAULT_CONFIG
 from thinc.api import Config
 
 from ..errors import NestedNerError
@@ -40,6 +41,11 @@ def read_config(options: Options) -> Config:
     path = shipped.get(name, Path(name))
     if not path.is_file():
         raise NestedNerError(f"There is no config {name!r}. Give a file, or {', '.join(shipped)}.")
+    # spaCy would accept a misspelt setting outside a registered function's block, and ignore it.
+    known = DEFAULT_CONFIG.merge(util.load_config(path))
+    for section, *rest in (setting.split(".") for setting in options.overrides):
+        if len(rest) == 1 and rest[0] not in known.get(section, {}):
+            raise NestedNerError(f"The config has no setting {section}.{rest[0]}.")
     config = util.load_config(path, overrides=options.overrides)
     if "nested_ner" not in config.get("components", {}):
         raise NestedNerError(f"{path} has no [components.nested_ner] block.")

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..corpus.reading import CORPUS_CARD, read
+from ..corpus.folders import CORPUS_CARD
+from ..corpus.reading import read
 from ..errors import DataError
 from ..nesting.record import Record
 

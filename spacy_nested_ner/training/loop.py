@@ -1,5 +1,6 @@
 """spaCy's training loop, with the last step evaluated, safe saving, and resuming."""
 
+import gc
 import logging
 import shutil
 import sys
@@ -82,6 +83,7 @@ def train(nlp: Language, output: Path) -> float:
 
     log, close_log = settings["logger"](nlp, sys.stdout, sys.stderr)
     info: dict[str, Any] = {}
+    gc.freeze()  # Or each full collection walks through every example.
     try:
         for _, info, is_best in steps:
             is_first, info["step"] = not info["step"], info["step"] + first_step
@@ -98,6 +100,7 @@ def train(nlp: Language, output: Path) -> float:
             keep(evaluated(info))
         raise
     finally:
+        gc.unfreeze()
         close_log()
     shutil.rmtree(output / CHECKPOINT, ignore_errors=True)
     return progress.best_score

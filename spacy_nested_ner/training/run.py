@@ -28,7 +28,9 @@ def has_run(output: Path) -> bool:
 
 
 def refusal(output: Path) -> NestedNerError:
-    resume = ", --resume and the same options to go on" if (output / loop.CHECKPOINT).exists() else ""
+    resume = (
+        ", --resume and the same options to go on" if (output / loop.CHECKPOINT).exists() else ""
+    )
     return NestedNerError(
         f"{output} holds an earlier run. Pass --overwrite to replace it{resume}, or choose "
         "another --output."
@@ -99,4 +101,7 @@ def _describe(nlp: Language, splits: Splits) -> None:
         nlp.meta["description"] = "Nested named entities. The scores are on the dev set."
     if card := splits.card:
         credit = {key: card.get(key) for key in ("name", "url", "license")}
-        nlp.meta["sources"] = [*nlp.meta.get("sources", []), credit | {"author": card.get("credit")}]
+        nlp.meta["sources"] = [
+            *nlp.meta.get("sources", []),
+            credit | {"author": card.get("credit")},
+        ]

@@ -22,7 +22,9 @@ def shift(scores: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, float]:
         row = shifted[position]
         best = np.float32(-np.inf)
         for tag in range(len(row)):
-            row[tag] = scores[position, tag] if not len(allowed) or allowed[position, tag] else -np.inf
+            row[tag] = (
+                scores[position, tag] if not len(allowed) or allowed[position, tag] else -np.inf
+            )
             best = max(best, row[tag])
         total += best
         for tag in range(len(row)):

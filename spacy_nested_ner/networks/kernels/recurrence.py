@@ -78,7 +78,11 @@ def forward(
                 gate[j] = _sigmoid(gate[j])
             for j in range(size):
                 news[j], show[j] = tanh(news[j]), _sigmoid(show[j])
-            cell, state, out = cells[sequence], hidden[sequence], states[position, direction * size :]
+            cell, state, out = (
+                cells[sequence],
+                hidden[sequence],
+                states[position, direction * size :],
+            )
             if len(memo):
                 saved = memo[position].reshape(-1)
                 old, squashed = saved[4 * size :], saved[5 * size :]

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/installed
+	$(BIN)/python -m spacy project run all
+	@$(BIN)/python -c "import spacy; from spacy_nested_ner.pipeline.trees import format_tree; \
+	doc = spacy.load('training/sample/default/model-best')(\"She works at the Bank of China's Paris office.\"); \
+	print(); print(doc.text); print(format_tree(doc))"
+
+test: .venv/installed
+	$(BIN)/python -m pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# EXTRAS=dev,all also installs the optional features, whose tests are otherwise skipped.
+EXTRAS ?= dev
+.venv/installed: setup.cfg constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
+	touch $@

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import Doc
+
+from spacy_nested_ner.models.segments import WHOLE, cut
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_word_is_owned_once_with_room_after_it(seed):
+    random, vocab = np.random.default_rng(seed), spacy.blank("en").vocab
+    stops = [0.0, 0.002, 0.05][seed % 3]
+    chances = [0.85 - stops, 0.1, 0.05, stops]
+    docs = [
+        Doc(vocab, random.choice(["Word", "word", "\n", "."], size, p=chances).tolist())
+        for size in (0, 30, 1500, 0, 700)
+    ]
+    segments = cut(docs)
+    words = [i for i, token in enumerate(t for doc in docs for t in doc) if not token.is_space]
+    assert segments.tokens[segments.owned].tolist() == words
+    assert segments.lengths.max() <= 2 * WHOLE
+    last_words = {max(i for i in words if i < end) for end in segments.offsets[2:]}
+    bounds = segments.lengths.cumsum()[:-1]
+    for tokens, owned in zip(
+        *(np.split(a, bounds) for a in (segments.tokens, segments.owned)), strict=True
+    ):
+        assert len(set(segments.offsets.searchsorted(tokens, "right"))) == 1
+        assert tokens[-1] in last_words or not owned[-16:].any()
+    chunks = list(segments.chunks(300))
+    assert np.array_equal(np.concatenate([chunk.tokens for chunk in chunks]), segments.tokens)
+
+
+@pytest.mark.parametrize("joint", [". ", " and ", ".\n\n"])
+def test_no_entity_is_lost_or_doubled_at_a_cut(nlp, joint):
+    doc = nlp(joint.join(["She joined the Bank of China in Paris"] * 300))
+    texts = [span.text for span in doc.spans["sc"]]
+    assert texts.count("Bank of China") == texts.count("China") == 300
