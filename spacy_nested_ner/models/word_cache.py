@@ -41,8 +41,15 @@ class WordCache:
                 if not first:
                     # A new table, as another thread may still be reading the old one.
                     capacity = max(len(new), _BYTES // (4 * values.shape[1]))
-                    self._table = values.new_empty(capacity, values.shape[1])
+                    self._table = _empty(values, capacity)
                 self._table[first : first + len(new)] = values
                 self._rows.update(zip(new.tolist(), range(first, first + len(new)), strict=True))
                 rows[missing] = first + places
             return self._table, rows
+
+
+def _empty(like: Tensor, rows: int) -> Tensor:
+    if not like.is_cpu:
+        return like.new_empty(rows, like.shape[1])
+    # NumPy asks for huge pages, which saves a page fault for every new word.
+    return torch.from_numpy(np.empty((rows, like.shape[1]), np.float32))

@@ -80,7 +80,7 @@ class ContextEncoder(Encoder):
     ) -> None:
         super().__init__()
         self.outputs = 2 * size
-        self.table = nn.Parameter(torch.randn(n_words, word_width) * 0.1)
+        self.table = nn.Parameter(torch.randn(n_words, word_width) * 0.2)
         self.spelling = spelling
         self.matches = nn.Parameter(torch.randn(_MATCHES, 8) * 0.1) if vector_width else None
         inputs = word_width + spelling.outputs + (vector_width + 8 if vector_width else 0)

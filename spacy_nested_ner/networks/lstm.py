@@ -1,7 +1,7 @@
 """A bidirectional LSTM over sequences laid end to end."""
 
 import warnings
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -11,9 +11,11 @@ from .arrays import beside, host
 from .dense import Dense, multiply
 from .kernels import recurrence
 from .kernels.matmul import pack
+from .kernels.simd import HAS_PAIRS
 from .pooling import gather, means
 
-_NO_MEMO = np.empty((0, 6, 0), np.float32)
+_NO_MEMOS = np.empty((2, 0, 0), np.float32)
+_STATE_SCALE = 2**13
 
 
 class BiLSTM(nn.Module):
@@ -29,10 +31,10 @@ class BiLSTM(nn.Module):
         self.input.bias.data.view(2, 4, size)[:, 1] = forget_bias
         bound = size**-0.5
         self.recurrent = nn.Parameter(torch.empty(2, size, 4 * size).uniform_(-bound, bound))
-        self._panels: list[np.ndarray] | None = None
+        self._packed: list[_Weights] | None = None
 
     def train(self, mode: bool = True) -> Self:
-        self._panels = None
+        self._packed = None
         return super().train(mode)
 
     def forward(self, x: Tensor, lengths: np.ndarray) -> Tensor:
@@ -48,9 +50,12 @@ class BiLSTM(nn.Module):
         """The states for the sequences whose inputs are `projected[rows]`."""
         if not projected.is_cpu:
             return self.by_torch(projected, rows, lengths)
-        if self._panels is None:
-            self._panels = [pack(weights) for weights in host(self.recurrent)]
-        return _run(projected, rows, lengths, self._panels, [_NO_MEMO, _NO_MEMO])
+        if self._packed is None:
+            self._packed = [
+                _in_fixed_point(weights) if HAS_PAIRS else _Weights(pack(weights))
+                for weights in host(self.recurrent)
+            ]
+        return _run(projected, rows, lengths, self._packed, _NO_MEMOS)
 
     def by_torch(self, x: Tensor, rows: np.ndarray, lengths: np.ndarray) -> Tensor:
         """The same states from torch's own LSTM, given inputs that are not yet projected."""
@@ -76,19 +81,32 @@ class BiLSTM(nn.Module):
         return gather(states, order.argsort())
 
 
+class _Weights(NamedTuple):
+    """One direction's recurrent weights as the kernel takes them."""
+
+    panels: np.ndarray
+    state_type: type = np.float32
+    scales: tuple[np.float32, np.float32] = (np.float32(1), np.float32(1))
+
+
+def _in_fixed_point(weights: np.ndarray) -> _Weights:
+    """As int16s, which halve the time of the products and are right to about 1e-4."""
+    # States lie within 1, so at this scale no sum can overflow an int32.
+    largest = max(np.abs(weights).max() / 32_000, np.abs(weights).sum(0).max() * _STATE_SCALE / 2e9)
+    unit = max(largest, 1e-12)
+    integers = np.pad(weights / unit, ((0, len(weights) % 2), (0, 0))).round().astype(np.int16)
+    pairs = np.ascontiguousarray(np.ascontiguousarray(integers.T).view(np.int32).T)
+    return _Weights(pack(pairs), np.int16, (np.float32(_STATE_SCALE), np.float32(unit / _STATE_SCALE)))
+
+
 def _run(
-    inputs: Tensor,
-    rows: np.ndarray,
-    lengths: np.ndarray,
-    panels: list[np.ndarray],
-    memos: list[np.ndarray],
+    inputs: Tensor, rows: np.ndarray, lengths: np.ndarray, weights: list[_Weights], memos: np.ndarray
 ) -> Tensor:
     states = np.empty((len(rows), inputs.shape[1] // 4), np.float32)
-    table = host(inputs.contiguous())
-    for direction in (0, 1):
-        recurrence.forward(
-            table, rows, lengths, panels[direction], direction, states, memos[direction]
-        )
+    words = host(inputs.contiguous()), rows, lengths
+    for direction, (panels, state_type, scales) in enumerate(weights):
+        hidden = np.zeros((len(lengths), panels.shape[1]), np.float32).view(state_type)
+        recurrence.forward(*words, direction, panels, hidden, scales, states, memos[direction])
     return torch.from_numpy(states)
 
 
@@ -96,9 +114,9 @@ class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, recurrent: Tensor, lengths: np.ndarray) -> Tensor:
         ctx.lengths = lengths
-        ctx.memos = list(np.empty((2, len(inputs), 6, recurrent.shape[1]), np.float32))
-        panels = [pack(weights) for weights in host(recurrent)]
-        states = _run(inputs, np.arange(len(inputs)), lengths, panels, ctx.memos)
+        ctx.memos = np.empty((2, len(inputs), 6 * recurrent.shape[1]), np.float32)
+        packed = [_Weights(pack(weights)) for weights in host(recurrent)]
+        states = _run(inputs, np.arange(len(inputs)), lengths, packed, ctx.memos)
         ctx.save_for_backward(states, recurrent)
         return states
 
@@ -114,7 +132,7 @@ class _Recurrence(torch.autograd.Function):
                 lengths,
                 pack(weights.T),
                 direction,
-                ctx.memos[direction],
+                ctx.memos[direction].reshape(-1, 6, size),
                 d_inputs,
             )
             # The state that each position started from, which is zero at a sequence's first.

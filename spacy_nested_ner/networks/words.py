@@ -40,7 +40,8 @@ class CharacterCNN(nn.Module):
         self.characters = nn.Parameter(torch.randn(N_CHARACTERS, width))
         bound = (4 * width) ** -0.5
         self.weight = nn.Parameter(torch.empty(width, 5, self.outputs).uniform_(-bound, bound))
-        self.bias = nn.Parameter(torch.zeros(self.outputs))
+        # A maximum starts near 1. Centred, it varies by word more than it does by dropout.
+        self.bias = nn.Parameter(torch.full((self.outputs,), -0.9))
         reach = torch.ones(5, self.outputs)
         reach[::4, :filters] = 0
         self.reach = nn.Buffer(reach, persistent=False)

@@ -40,7 +40,8 @@ def rehearse(nlp: Language, pipe: NestedNer, splits: Splits) -> Splits:
 
     def completed(record: Record, predicted: Record) -> Record:
         labels = unlabelled(record)
-        guesses = [entity for entity in predicted.entities if entity.label in labels]
+        taken = {entity[:2] for entity in record.entities}
+        guesses = [e for e in predicted.entities if e.label in labels and e[:2] not in taken]
         entities, crossing = split_crossing(in_order([*record.entities, *guesses]))
         if set(crossing) & set(record.entities):  # The annotation outranks any guess.
             return replace(record, annotated_labels=sorted(_looked_for(record, present)))

@@ -25,7 +25,7 @@ def pack(matrix: np.ndarray) -> np.ndarray:
     """Lay a (depth, width) matrix out as panels of shape (depth, LANES), padded with zeros."""
     depth, width = matrix.shape
     count = -(-width // LANES)
-    panels = aligned(count * depth * LANES).reshape(count, depth, LANES)
+    panels = aligned(count * depth * LANES).view(matrix.dtype).reshape(count, depth, LANES)
     for panel in range(count):
         left = panel * LANES
         columns = min(LANES, width - left)
@@ -46,11 +46,11 @@ def multiply(a: np.ndarray, panels: np.ndarray, bias: np.ndarray, out: np.ndarra
     last = rows - 1
     for panel in range(len(panels)):
         left = panel * LANES * 4
-        start = load(np.intp(bias.ctypes.data) + left)
+        start = load(panels, np.intp(bias.ctypes.data) + left)
         panel_at = np.intp(panels.ctypes.data) + left * depth
         if rows == 1:
             for k in range(depth):
-                start = multiply_add(start, a_at + k * k_step, load(panel_at + k * LANES * 4))
+                start = multiply_add(start, a_at + k * k_step, load(panels, panel_at + k * LANES * 4))
             store(out_at + left, start)
             continue
         for r0 in range(0, rows, _ROWS):
@@ -59,7 +59,7 @@ def multiply(a: np.ndarray, panels: np.ndarray, bias: np.ndarray, out: np.ndarra
             r4, r5 = min(r0 + 4, last), min(r0 + 5, last)
             s0 = s1 = s2 = s3 = s4 = s5 = start
             for k in range(depth):
-                weights, at = load(panel_at + k * LANES * 4), a_at + k * k_step
+                weights, at = load(panels, panel_at + k * LANES * 4), a_at + k * k_step
                 s0 = multiply_add(s0, at + r0 * row_step, weights)
                 s1 = multiply_add(s1, at + r1 * row_step, weights)
                 s2 = multiply_add(s2, at + r2 * row_step, weights)

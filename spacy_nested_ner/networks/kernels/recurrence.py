@@ -49,52 +49,58 @@ def forward(
     inputs: np.ndarray,
     rows: np.ndarray,
     lengths: np.ndarray,
-    panels: np.ndarray,
     direction: int,
+    panels: np.ndarray,
+    hidden: np.ndarray,
+    scales: tuple[np.float32, np.float32],
     states: np.ndarray,
     memo: np.ndarray,
 ) -> None:
     """Fill one direction's half of `states` (positions, 2 * size).
 
-    Position p's projected input is that direction's half of `inputs[rows[p]]`. Unless it is
-    empty, `memo` (positions, 6, size) takes the four gates, the old cell and the new cell's tanh.
+    Position p's projected input is that direction's half of `inputs[rows[p]]`. `hidden` is a row
+    of zeros for each sequence, in floats or int16s as `panels` are. `scales` take a state into
+    those units, and a product back out. Unless it is empty, `memo` (positions, 6 * size) takes
+    the four gates, the old cell and the new cell's tanh.
     """
-    size, width = panels.shape[1], len(panels) * LANES
+    size, width = states.shape[1] // 2, len(panels) * LANES
     firsts, running = _schedule(lengths, direction)
-    hidden = aligned(len(lengths) * size).reshape(len(lengths), size)
-    cells = aligned(len(lengths) * size).reshape(len(lengths), size)
-    hidden[:], cells[:] = 0, 0
-    gates = aligned(len(lengths) * width).reshape(len(lengths), width)
-    no_bias = np.zeros(width, np.float32)
+    sums = aligned(len(lengths) * width).view(panels.dtype).reshape(len(lengths), width)
+    operand, no_bias = hidden.view(panels.dtype), np.zeros(width, panels.dtype)
+    cells, gate = np.zeros((len(lengths), size), np.float32), aligned(4 * size)
+    admit, keep, news, show = gate, gate[size:], gate[2 * size :], gate[3 * size :]
+    # Unsigned, which spares a check for negative indices that would stop the loops vectorising.
+    own, half = np.uint64(direction * 4 * size), np.uint64(direction * size)
+    n, n2, n3, n4 = np.uint64(size), np.uint64(2 * size), np.uint64(3 * size), np.uint64(4 * size)
+    scale_in, scale_out = scales
     for step, count in enumerate(running):
-        multiply(hidden[:count], panels, no_bias, gates)
+        multiply(operand[:count], panels, no_bias, sums)
         for sequence in range(count):
             position = firsts[sequence] + step * (1 - 2 * direction)
-            own, gate = inputs[rows[position], direction * 4 * size :], gates[sequence]
-            for j in range(4 * size):
-                gate[j] += own[j]
-            admit, keep, news, show = gate, gate[size:], gate[2 * size :], gate[3 * size :]
-            for j in range(2 * size):
+            row = rows[position]
+            for j in range(n4):
+                gate[j] = _F(sums[sequence, j]) * scale_out + inputs[row, own + j]
+            for j in range(n2):
                 gate[j] = _sigmoid(gate[j])
-            for j in range(size):
-                news[j], show[j] = tanh(news[j]), _sigmoid(show[j])
-            cell, state, out = (
-                cells[sequence],
-                hidden[sequence],
-                states[position, direction * size :],
-            )
+            for j in range(n2, n3):
+                gate[j] = tanh(gate[j])
+            for j in range(n3, n4):
+                gate[j] = _sigmoid(gate[j])
             if len(memo):
-                saved = memo[position].reshape(-1)
-                old, squashed = saved[4 * size :], saved[5 * size :]
-                for j in range(4 * size):
-                    saved[j] = gate[j]
-                for j in range(size):
-                    old[j] = cell[j]
-                    squashed[j] = tanh(keep[j] * cell[j] + admit[j] * news[j])
-            for j in range(size):
-                cell[j] = keep[j] * cell[j] + admit[j] * news[j]
-            for j in range(size):
-                out[j] = state[j] = show[j] * tanh(cell[j])
+                for j in range(n4):
+                    memo[position, j] = gate[j]
+                for j in range(n):
+                    memo[position, n4 + j] = cells[sequence, j]
+            for j in range(n):
+                cells[sequence, j] = keep[j] * cells[sequence, j] + admit[j] * news[j]
+            for j in range(n):
+                news[j] = tanh(cells[sequence, j])
+            for j in range(n):
+                states[position, half + j] = show[j] * news[j]
+                hidden[sequence, j] = show[j] * news[j] * scale_in
+            if len(memo):
+                for j in range(n):
+                    memo[position, n4 + n + j] = news[j]
 
 
 @kernel
@@ -106,7 +112,10 @@ def backward(
     memo: np.ndarray,
     d_inputs: np.ndarray,
 ) -> None:
-    """Fill one direction's half of `d_inputs`. `panels` holds the transposed weights."""
+    """Fill one direction's half of `d_inputs`. `panels` holds the transposed weights.
+
+    `memo` is the forward pass's, as (positions, 6, size).
+    """
     size, width = memo.shape[2], len(panels) * LANES
     firsts, running = _schedule(lengths, direction)
     d_hidden = aligned(len(lengths) * width).reshape(len(lengths), width)

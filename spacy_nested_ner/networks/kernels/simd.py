@@ -1,4 +1,7 @@
-"""A vector of floats as a numba value, which LLVM maps to the registers that the CPU has."""
+"""A vector as a numba value, which LLVM maps to the registers that the CPU has.
+
+A lane is a float32, or an int32. To a multiplication, an int32 is a pair of int16s.
+"""
 
 from typing import Any
 
@@ -11,41 +14,41 @@ _FEATURES = config.CPU_FEATURES
 if _FEATURES is None:
     _FEATURES = binding.get_host_cpu_features().flatten()
 
-#: Six vectors of this many floats fill three quarters of the registers.
-LANES = 64 if "+avx512f" in _FEATURES else 16
-
-_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+#: Six vectors of this many lanes fill three quarters of the registers.
+LANES = 64 if "+avx512bw" in _FEATURES else 16
+#: Whether one instruction multiplies and sums pairs of int16s, which then beat floats.
+HAS_PAIRS = "+avx2" in _FEATURES
 
 
 class _Vector(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name=f"float32x{LANES}")
-
-
-_VECTOR = _Vector()
+    def __init__(self, lane: types.Type) -> None:
+        self.lane = lane
+        super().__init__(name=f"{lane}x{LANES}")
 
 
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: _Vector) -> None:
-        super().__init__(manager, vector, _FLOATS)
+        lane = manager.lookup(vector.lane).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(lane, LANES))
 
 
-def _splat(builder: Any, scalar: Any) -> Any:
-    lanes = ir.VectorType(scalar.type, LANES)
-    first = builder.insert_element(lanes(ir.Undefined), scalar, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+def _read(builder: Any, address: Any, kind: Any) -> Any:
+    return builder.load(builder.inttoptr(address, kind.as_pointer()), align=4, typ=kind)
+
+
+def _lanes(builder: Any, vector: Any, picks: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), LANES)(picks))
 
 
 @intrinsic
-def load(_: Any, address: Any) -> Any:
-    """The vector at an address."""
+def load(_: Any, like: Any, address: Any) -> Any:
+    """The vector at an address, with lanes of the array `like`'s type."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = builder.inttoptr(arguments[0], _FLOATS.as_pointer())
-        return builder.load(pointer, align=4, typ=_FLOATS)
+        return _read(builder, arguments[1], context.get_value_type(signature.return_type))
 
-    return _VECTOR(types.intp), generate
+    return _Vector(like.dtype)(like, types.intp), generate
 
 
 @intrinsic
@@ -53,21 +56,31 @@ def store(_: Any, address: Any, vector: Any) -> Any:
     """Write a vector to an address."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[1], builder.inttoptr(arguments[0], _FLOATS.as_pointer()), align=4)
+        address, value = arguments
+        builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=4)
 
-    return types.void(types.intp, _VECTOR), generate
+    return types.void(types.intp, vector), generate
 
 
 @intrinsic
 def multiply_add(_: Any, total: Any, address: Any, vector: Any) -> Any:
-    """`total` plus `vector` times the one float at an address."""
+    """`total` plus `vector` times the one lane at an address."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = builder.inttoptr(arguments[1], ir.FloatType().as_pointer())
-        factor = _splat(builder, builder.load(pointer, typ=ir.FloatType()))
-        fused = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(_FLOATS, [_FLOATS] * 3), f"llvm.fmuladd.v{LANES}f32"
+        sums, at, values = arguments
+        kind = values.type
+        lane = _read(builder, at, kind.element)
+        first = builder.insert_element(kind(ir.Undefined), lane, ir.IntType(32)(0))
+        factors = _lanes(builder, first, [0] * LANES)
+        if vector.lane == types.float32:
+            name, function = f"llvm.fmuladd.v{LANES}f32", ir.FunctionType(kind, [kind] * 3)
+            fused = cgutils.get_or_insert_function(builder.module, function, name)
+            return builder.call(fused, [factors, values, sums])
+        short, wide = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
+        products = builder.mul(
+            *(builder.sext(builder.bitcast(pairs, short), wide) for pairs in (factors, values))
         )
-        return builder.call(fused, [factor, arguments[2], arguments[0]])
+        even, odd = (_lanes(builder, products, list(range(k, 2 * LANES, 2))) for k in (0, 1))
+        return builder.add(sums, builder.add(even, odd))
 
-    return _VECTOR(_VECTOR, types.intp, _VECTOR), generate
+    return vector(vector, types.intp, vector), generate
