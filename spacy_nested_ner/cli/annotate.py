@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-from .console import err, printable
+from ..terminal import printable
+from .console import err
 
 if TYPE_CHECKING:
     from ..bulk.batch import Rejection

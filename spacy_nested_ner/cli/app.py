@@ -7,8 +7,9 @@ import typer
 from confection import ConfigValidationError
 
 from ..errors import NestedNerError
+from ..terminal import printable
 from . import annotate, convert, corpus, evaluate, inspect, package, train, tune, vectors, wikipedia
-from .console import err, printable
+from .console import err
 
 app = typer.Typer(
     name="nested-ner",

@@ -2,10 +2,6 @@
 
 from rich.console import Console
 
-from ..terminal import printable
-
-__all__ = ["err", "out", "printable"]
-
 # Markup, emoji codes and highlighting are off, because users' text passes through here.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)

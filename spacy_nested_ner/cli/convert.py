@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from ..errors import DataError
-from .console import err, out, printable
+from ..terminal import printable
+from .console import err, out
 
 Data = Annotated[Path, typer.Argument(metavar="DATA", help="A file, a folder or a tool's zip.")]
 Format = Annotated[str | None, typer.Option(help="DATA's format, if not told from its content.")]

@@ -12,7 +12,8 @@ from ..evaluation.comparison import above
 from ..evaluation.scores import score
 from ..files import replacing
 from ..nesting.record import Record
-from .console import err, out, printable
+from ..terminal import printable
+from .console import err, out
 from .score_tables import print_scores
 
 if TYPE_CHECKING:

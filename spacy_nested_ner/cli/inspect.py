@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Column, Table
 
-from .console import out, printable
+from ..terminal import printable
+from .console import out
 from .convert import Data, Format, Lang, SpansKey
 
 if TYPE_CHECKING:

@@ -11,7 +11,8 @@ import typer
 
 from ..errors import NestedNerError
 from ..files import replacing
-from .console import out, printable
+from ..terminal import printable
+from .console import out
 
 
 def package(

@@ -7,7 +7,8 @@ from rich.table import Table
 
 from ..evaluation.comparison import ERRORS
 from ..evaluation.scores import GERMEVAL, Scores, total
-from .console import out, printable
+from ..terminal import printable
+from .console import out
 
 _PLAIN = ("p", "r", "f")
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..terminal import printable
 from . import training_options as option
-from .console import err, out, printable
+from .console import err, out
 from .score_tables import print_scores
 
 if TYPE_CHECKING:

@@ -44,7 +44,7 @@ def gather(
     from ..training.data import load_splits
     from ..training.run import INPUTS
 
-    for path in filter(None, (data, dev and Path(dev))):
+    for path in [data, Path(dev)] if dev else [data]:
         if path.resolve().is_relative_to((output / INPUTS).resolve()):
             raise NestedNerError(f"This run would replace {path}. Choose another --output.")
         if output.resolve().is_relative_to(path.resolve()):

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from ..terminal import printable
 from . import training_options as option
-from .console import err, out, printable
+from .console import err, out
 
 
 def tune(

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import DataError, NestedNerError
-from .console import err, out, printable
+from ..terminal import printable
+from .console import err, out
 
 if TYPE_CHECKING:
     from ..bulk.formats import Source

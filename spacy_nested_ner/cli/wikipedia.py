@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from ..errors import NestedNerError
-from .console import err, out, printable
+from ..terminal import printable
+from .console import err, out
 
 
 def wikipedia(

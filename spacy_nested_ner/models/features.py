@@ -40,7 +40,7 @@ def word_features(
     wikipedia: bool = False,
 ) -> Model:
     """The gazetteers and the Wikipedia table come from the pipe's `[initialize]` block."""
-    switches = {
+    switches: dict[str, Any] = {
         "capitalisation": capitalisation,
         "hyphen": hyphen,
         "pos": pos,

@@ -92,7 +92,8 @@ def _begin_update(
 
     def backprop(d_loss: float) -> None:
         loss.backward(loss.new_tensor(d_loss))
-        backprop_vectors(x.grad)
+        if x.grad is not None:
+            backprop_vectors(x.grad)
 
     return loss.item(), backprop
 

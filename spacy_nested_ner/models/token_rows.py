@@ -5,9 +5,9 @@ whole docs. Each kind can stand in for the other.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
-import numpy as np
 import torch
 from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
@@ -77,4 +77,5 @@ def _encode_docs(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[lis
 
 
 def _per_doc(rows: Tensor, segments: Segments) -> list[Any]:
-    return np.split(torch2xp(rows), segments.offsets[1:-1].tolist())
+    array = torch2xp(rows)
+    return [array[start:end] for start, end in pairwise(segments.offsets.tolist())]

@@ -11,6 +11,9 @@ from .arrays import beside, host
 from .dense import Dense
 from .kernels import lattice
 
+#: A floor that no marginal exceeds, which leaves the best path.
+PATH_ONLY = 2.0
+
 _ALL = np.empty((0, 0), bool)
 _NO_COUNTS = np.empty((0, 0))
 

@@ -1,35 +1,50 @@
 """The two ways from the levels' candidates to scored entities."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from .arrays import beside, host
+from .crf import PATH_ONLY
 from .dense import Dense
 from .dropout import Dropout
-from .levels import Candidates
 from .pooling import gather, means
 from .tagger import Gold, Scored
 
 _WIDTHS = 16
 
 
-class BestPath(nn.Module):
-    """The entities of each level's Viterbi path, scored by their marginals."""
+class Candidates(NamedTuple):
+    """Every level's probable entities, in tokens. One that two levels found is listed twice."""
 
-    floor = 2.0  # No candidates besides the path.
+    entities: np.ndarray
+    probabilities: np.ndarray
+    #: Whether each was merged: new, and on its level's best path.
+    merged: np.ndarray
+
+
+class Decoder(nn.Module):
+    #: Besides the best path's, entities are candidates if their marginal is above this.
+    floor = PATH_ONLY
+    #: As `Tagger.second_label`.
     second_label = 0.0
-
-    def forward(self, x: Tensor, lengths: np.ndarray, candidates: Candidates) -> Scored:
-        merged = candidates.merged
-        return Scored(candidates.entities[merged], candidates.probabilities[merged])
 
     def loss(self, x: Tensor, lengths: np.ndarray, candidates: Candidates, gold: Gold) -> Tensor:
         return x.new_zeros(())
 
 
-class Verifier(nn.Module):
+class BestPath(Decoder):
+    """The entities of each level's Viterbi path, scored by their marginals."""
+
+    def forward(self, x: Tensor, lengths: np.ndarray, candidates: Candidates) -> Scored:
+        merged = candidates.merged
+        return Scored(candidates.entities[merged], candidates.probabilities[merged])
+
+
+class Verifier(Decoder):
     """Gives a second opinion on every probable extent, and scores by the mean of the two."""
 
     floor = 0.01

@@ -96,7 +96,7 @@ class ContextEncoder(Encoder):
         rates = self.word_dropout + 0.5 / (1 + words.counts[tokens])
         kept = np.where(torch.rand(len(rows)).numpy() < rates, 0, rows)
         x = torch.cat([gather(self.table, kept), gather(self._form(words), tokens)], 1)
-        states = self.dropout(self.lstm(self.dropout(x), lengths))
+        states = self.dropout(self.lstm(self.dropout(x), _some_joined(lengths)))
         return states, self.language_model_weight * self.language_model(states, rows, lengths)
 
     def per_word(self, words: Words) -> Tensor:
@@ -112,6 +112,15 @@ class ContextEncoder(Encoder):
         return torch.cat(
             [spelt, beside(spelt, words.vectors), gather(self.matches, words.matches)], 1
         )
+
+
+def _some_joined(lengths: np.ndarray) -> np.ndarray:
+    """Run some sequences on into the next. Trained on single sentences alone, a BiLSTM loses
+    a point of F1 on text that has several.
+    """
+    keeps_start = torch.rand(len(lengths)).numpy() > 0.3
+    keeps_start[0] = True
+    return np.add.reduceat(lengths, keeps_start.nonzero()[0])
 
 
 class WordEncoder(Encoder):

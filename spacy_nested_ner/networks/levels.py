@@ -1,9 +1,9 @@
 """The level stack: tag the innermost entities, merge each into one unit, and tag again."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -11,6 +11,7 @@ from ..nesting.tags import ranges
 from ..nesting.units import Merge, Units
 from .arrays import beside
 from .crf import CRF
+from .decoders import Candidates, Decoder
 from .dense import Dense
 from .dropout import Dropout
 from .lstm import BiLSTM
@@ -78,15 +79,6 @@ CARRIES: dict[str, Carry] = {
 }
 
 
-class Candidates(NamedTuple):
-    """Every level's probable entities, in tokens. One that two levels found is listed twice."""
-
-    entities: np.ndarray
-    probabilities: np.ndarray
-    #: Whether each was merged: new, and on its level's best path.
-    merged: np.ndarray
-
-
 class LevelStack(Tagger):
     """Tags with `first`, then with `higher` for as long as a sequence has a new entity.
 
@@ -99,7 +91,7 @@ class LevelStack(Tagger):
         *,
         first: Level,
         higher: Level,
-        decoder: nn.Module,
+        decoder: Decoder,
         carry: Carry = CARRIES["outputs"],
         narrow: nn.Module | None = None,
         label_vectors: Tensor | None = None,
@@ -115,7 +107,7 @@ class LevelStack(Tagger):
 
     def loss(self, x: Tensor, lengths: np.ndarray, max_depth: int, gold: Gold) -> Tensor:
         losses, candidates = self._climb(x, lengths, max_depth, gold)
-        return sum(losses, self.decoder.loss(x, lengths, candidates, gold))
+        return torch.stack([*losses, self.decoder.loss(x, lengths, candidates, gold)]).sum()
 
     def _climb(
         self, x: Tensor, lengths: np.ndarray, max_depth: int, gold: Gold | None

@@ -96,16 +96,22 @@ def _in_fixed_point(weights: np.ndarray) -> _Weights:
     unit = max(largest, 1e-12)
     integers = np.pad(weights / unit, ((0, len(weights) % 2), (0, 0))).round().astype(np.int16)
     pairs = np.ascontiguousarray(np.ascontiguousarray(integers.T).view(np.int32).T)
-    return _Weights(pack(pairs), np.int16, (np.float32(_STATE_SCALE), np.float32(unit / _STATE_SCALE)))
+    return _Weights(
+        pack(pairs), np.int16, (np.float32(_STATE_SCALE), np.float32(unit / _STATE_SCALE))
+    )
 
 
 def _run(
-    inputs: Tensor, rows: np.ndarray, lengths: np.ndarray, weights: list[_Weights], memos: np.ndarray
+    inputs: Tensor,
+    rows: np.ndarray,
+    lengths: np.ndarray,
+    weights: list[_Weights],
+    memos: np.ndarray,
 ) -> Tensor:
     states = np.empty((len(rows), inputs.shape[1] // 4), np.float32)
     words = host(inputs.contiguous()), rows, lengths
     for direction, (panels, state_type, scales) in enumerate(weights):
-        hidden = np.zeros((len(lengths), panels.shape[1]), np.float32).view(state_type)
+        hidden: np.ndarray = np.zeros((len(lengths), panels.shape[1]), np.float32).view(state_type)
         recurrence.forward(*words, direction, panels, hidden, scales, states, memos[direction])
     return torch.from_numpy(states)
 

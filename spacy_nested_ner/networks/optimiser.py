@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -34,7 +34,7 @@ class Optimiser:
     def __init__(
         self, modules: Sequence[tuple[nn.Module, float]], settings: Settings, decay: float
     ) -> None:
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [p for p in module.parameters() if p.requires_grad], "factor": factor}
             for module, factor in modules
         ]

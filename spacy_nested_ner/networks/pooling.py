@@ -34,7 +34,7 @@ def gather(x: Tensor, rows: np.ndarray) -> Tensor:
 
 
 def windows(x: Tensor, lengths: np.ndarray, width: int, rows: np.ndarray | None = None) -> Tensor:
-    """Each of `rows` (by default all) beside its neighbours, with zeros past its sequence's ends."""
+    """Each of `rows` (by default all) beside its neighbours, or zeros past a sequence's end."""
     bounds = pooling.neighbours(lengths, width)
     return means(x, *(bounds if rows is None else bounds[:, rows]))
 

@@ -6,13 +6,11 @@ from torch import Tensor, nn
 
 from ..nesting.tags import Scheme, ranges
 from .arrays import beside
-from .crf import CRF
+from .crf import CRF, PATH_ONLY
 from .dense import Dense
 from .dropout import Dropout
 from .pooling import windows
 from .tagger import Gold, Scored, Tagger
-
-_PATH_ONLY = 2.0
 
 
 class WindowNetwork(nn.Module):
@@ -52,12 +50,12 @@ class OutsideIn(Tagger):
         self.inner = WindowNetwork(width + outer.tags.size, window, hidden, dropout, inner)
 
     def forward(self, x: Tensor, lengths: np.ndarray, max_depth: int) -> Scored:
-        outer = self.outer.crf(self.outer(x, lengths), lengths, _PATH_ONLY)
+        outer = self.outer.crf(self.outer(x, lengths), lengths, PATH_ONLY)
         rows, inner_lengths = _insides(outer.entities)
         if max_depth == 1 or not len(rows):
             return Scored(outer.entities, outer.probabilities)
         states = self._inner_states(x, lengths, outer.entities, rows)
-        entities, scores, _ = self.inner.crf(states, inner_lengths, _PATH_ONLY)
+        entities, scores, _ = self.inner.crf(states, inner_lengths, PATH_ONLY)
         entities[:, 0], entities[:, 1] = rows[entities[:, 0]], rows[entities[:, 1] - 1] + 1
         around = outer.entities[outer.entities[:, 0].searchsorted(entities[:, 0], "right") - 1]
         new = (entities != around).any(1)
@@ -69,13 +67,13 @@ class OutsideIn(Tagger):
     def loss(self, x: Tensor, lengths: np.ndarray, max_depth: int, gold: Gold) -> Tensor:
         tags, outer = self.outer.crf.tags, gold.entities[gold.depths == 0]
         allowed = tags.allowed(len(x), outer, gold.unknown)
-        loss, _ = self.outer.crf.loss(self.outer(x, lengths), lengths, allowed, _PATH_ONLY)
+        loss, _ = self.outer.crf.loss(self.outer(x, lengths), lengths, allowed, PATH_ONLY)
         rows, inner_lengths = _insides(outer)
         if max_depth == 1 or not len(rows):
             return loss
         allowed = tags.allowed(len(x), gold.entities[gold.depths == 1], gold.unknown)[rows]
         states = self._inner_states(x, lengths, outer, rows)
-        return loss + self.inner.crf.loss(states, inner_lengths, allowed, _PATH_ONLY)[0]
+        return loss + self.inner.crf.loss(states, inner_lengths, allowed, PATH_ONLY)[0]
 
     def take_over(self, old: "OutsideIn") -> None:
         """Move the inner network's weights for the outer tags to those tags' new numbers."""

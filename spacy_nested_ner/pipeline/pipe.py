@@ -139,7 +139,7 @@ class NestedNer(TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Learn from a batch. `drop` is for Thinc sublayers: ours have their rates in the config."""
+        """Learn from a batch. `drop` is for Thinc sublayers: ours have rates in the config."""
         examples = list(examples)
         validate_examples(examples, "NestedNer.update")
         set_dropout_rate(self.model, drop)

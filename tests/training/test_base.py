@@ -35,7 +35,7 @@ def test_adding_the_pipe_to_a_trained_pipeline_leaves_its_others(cli, scores_of,
         "--config",
         "vectors",
         "--training.max_steps",
-        60,
+        200,
     )
     before, after = spacy.load(vectors), spacy.load("m/model-best")
     assert after.pipe_names == ["tok2vec", "tagger", "nested_ner"]

@@ -26,7 +26,7 @@ def shift(scores: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, float]:
                 scores[position, tag] if not len(allowed) or allowed[position, tag] else -np.inf
             )
             best = max(best, row[tag])
-        total += best
+        total += float(best)
         for tag in range(len(row)):
             # The floor keeps a legal path open however sure the scores are of an illegal one.
             gap = row[tag] - best

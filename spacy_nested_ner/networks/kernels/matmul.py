@@ -50,7 +50,9 @@ def multiply(a: np.ndarray, panels: np.ndarray, bias: np.ndarray, out: np.ndarra
         panel_at = np.intp(panels.ctypes.data) + left * depth
         if rows == 1:
             for k in range(depth):
-                start = multiply_add(start, a_at + k * k_step, load(panels, panel_at + k * LANES * 4))
+                start = multiply_add(
+                    start, a_at + k * k_step, load(panels, panel_at + k * LANES * 4)
+                )
             store(out_at + left, start)
             continue
         for r0 in range(0, rows, _ROWS):

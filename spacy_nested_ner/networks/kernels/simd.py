@@ -10,7 +10,7 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-_FEATURES = config.CPU_FEATURES
+_FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
 if _FEATURES is None:
     _FEATURES = binding.get_host_cpu_features().flatten()
 
@@ -18,6 +18,9 @@ if _FEATURES is None:
 LANES = 64 if "+avx512bw" in _FEATURES else 16
 #: Whether one instruction multiplies and sums pairs of int16s, which then beat floats.
 HAS_PAIRS = "+avx2" in _FEATURES
+
+# Its first argument is numba's, not the caller's, which the type stubs get wrong.
+_intrinsic: Any = intrinsic
 
 
 class _Vector(types.Type):
@@ -41,7 +44,7 @@ def _lanes(builder: Any, vector: Any, picks: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), LANES)(picks))
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, like: Any, address: Any) -> Any:
     """The vector at an address, with lanes of the array `like`'s type."""
 
@@ -51,7 +54,7 @@ def load(_: Any, like: Any, address: Any) -> Any:
     return _Vector(like.dtype)(like, types.intp), generate
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, address: Any, vector: Any) -> Any:
     """Write a vector to an address."""
 
@@ -62,7 +65,7 @@ def store(_: Any, address: Any, vector: Any) -> Any:
     return types.void(types.intp, vector), generate
 
 
-@intrinsic
+@_intrinsic
 def multiply_add(_: Any, total: Any, address: Any, vector: Any) -> Any:
     """`total` plus `vector` times the one lane at an address."""
 
