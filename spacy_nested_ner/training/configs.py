@@ -114,5 +114,6 @@ def _add_tagger(config: Config, source: str) -> None:
         )
     config["components"]["tagger"] = {"source": source, "replace_listeners": ["model.tok2vec"]}
     config["nlp"]["pipeline"].insert(0, "tagger")
+    config["training"].setdefault("score_weights", {})["tag_acc"] = None
     for role in ("frozen_components", "annotating_components"):
         config["training"][role] = [*config["training"].get(role, []), "tagger"]
