@@ -15,7 +15,7 @@ vars:
   # A Hugging Face model. Default: a base-size BERT for the language.
   transformer: ""
   gpu: -1
-  # Config settings, such as "--system.seed 1 --training.dropout 0.3"
+  # Config settings, such as "system.seed=1 training.dropout=0.3"
   overrides: ""
   # Appended to the config's name in the outputs' paths, to keep several runs apart.
   run: ""

@@ -29,10 +29,17 @@ Format = Annotated[str, typer.Option(help="The format of DATA. Default: told fro
 
 
 def parse_overrides(arguments: list[str], joined: str = "") -> dict[str, Any]:
-    """`--section.key value` pairs as `spacy train` takes them, and more of them in one string."""
+    """`--section.key value` pairs as `spacy train` takes them, and more of them in one string.
+
+    In the string the dashes are optional, since `spacy project` removes them from a variable.
+    """
     from spacy.cli._util import parse_config_overrides
 
-    return parse_config_overrides([*arguments, *shlex.split(joined)])
+    words, is_name = [], True
+    for word in shlex.split(joined):
+        words.append(f"--{word.removeprefix('--')}" if is_name else word)
+        is_name = not is_name or "=" in word
+    return parse_config_overrides([*arguments, *words])
 
 
 def gather(
