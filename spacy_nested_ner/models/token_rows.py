@@ -21,7 +21,7 @@ Backprop = Callable[[Tensor], Any]
 Encode = Callable[[Model, Segments, bool], tuple[Tensor, Backprop]]
 
 #: Positions to predict at once: enough to fill the matrix products, few enough to stay in cache.
-_CHUNK = 2500
+_CHUNK_ON_CPU, _CHUNK_ON_GPU = 2500, 40_000
 
 
 def segment_encoder(name: str, encode: Encode, **parts: Any) -> Model:
@@ -31,7 +31,8 @@ def segment_encoder(name: str, encode: Encode, **parts: Any) -> Model:
 
 
 def chunks(tok2vec: Model, segments: Segments) -> Iterable[Segments]:
-    return segments.chunks(_CHUNK) if "encode" in tok2vec.attrs else [segments]
+    size = _CHUNK_ON_CPU if tok2vec.ops.device_type == "cpu" else _CHUNK_ON_GPU
+    return segments.chunks(size) if "encode" in tok2vec.attrs else [segments]
 
 
 def read(tok2vec: Model, segments: Segments, is_train: bool) -> tuple[Tensor, Backprop]:

@@ -64,7 +64,10 @@ def _windows(docs: Iterable[Doc], size: int) -> list[list[Span]]:
 def _initialize(model: Model, X: Sequence[Doc], Y: Any = None, *, vectors: bool) -> None:
     if vectors:
         model.attrs["vectors"] = static_vectors.measure(X[0].vocab)
-    model.set_dim("nO", model.layers[0].initialize().get_dim("nO") + model.attrs["vectors"][0])
+    holder: Any = model.layers[0].initialize()
+    # Some are published in half precision, in which Adam's steps underflow.
+    holder.transformer.float().config.dtype = torch.float32
+    model.set_dim("nO", holder.get_dim("nO") + model.attrs["vectors"][0])
 
 
 def _encode(

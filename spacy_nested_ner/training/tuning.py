@@ -21,11 +21,11 @@ _log = logging.getLogger("spacy_nested_ner")
 BEST_CONFIG = "best.cfg"
 
 _MODEL = "components.nested_ner.model"
-_RATE = "training.optimizer.learn_rate"
+_RATE = "training.optimizer.learn_rate.rate"
 
 
 def _default_space(trial: Any) -> None:
-    trial.suggest_float(f"{_RATE}.rate", 3e-4, 3e-3, log=True)
+    trial.suggest_float(_RATE, 3e-4, 3e-3, log=True)
     trial.suggest_int("training.batcher.size", 200, 1600, log=True)
     trial.suggest_float("training.dropout", 0.1, 0.6)
     trial.suggest_float(f"{_MODEL}.tok2vec.word_dropout", 0.0, 0.5)
@@ -34,7 +34,7 @@ def _default_space(trial: Any) -> None:
 
 
 def _transformer_space(trial: Any) -> None:
-    trial.suggest_float(f"{_RATE}.rate", 1e-5, 1e-4, log=True)
+    trial.suggest_float(_RATE, 1e-5, 1e-4, log=True)
     trial.suggest_float("components.nested_ner.rate_factor", 5.0, 100.0, log=True)
     trial.suggest_float("training.dropout", 0.0, 0.4)
 
@@ -51,7 +51,7 @@ def _ju_space(trial: Any) -> None:
 
 
 def _reimers_space(trial: Any) -> None:
-    trial.suggest_float(f"{_RATE}.rate", 0.02, 0.3, log=True)
+    trial.suggest_float(_RATE, 0.02, 0.3, log=True)
     trial.suggest_int(f"{_MODEL}.window", 3, 9, step=2)
     trial.suggest_int(f"{_MODEL}.hidden_width", 100, 300, step=50)
     trial.suggest_float("training.dropout", 0.0, 0.5)
