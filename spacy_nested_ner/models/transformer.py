@@ -14,7 +14,7 @@ from thinc.api import Model
 from torch import Tensor
 from torch.nn import functional
 
-from ..errors import import_extra
+from ..errors import NestedNerError, import_extra
 from ..networks.arrays import beside
 from ..networks.pooling import means
 from . import static_vectors
@@ -31,7 +31,7 @@ def transformer(name: str, dropout: float = 0.2, vectors: bool = False) -> Model
     """A token's vector is the mean of its pieces', beside its static one if `vectors` is on."""
     layers = import_extra("spacy_transformers.layers", "transformers")
     # spacy-transformers loads and saves the model. It is run here, on our segments and in bf16.
-    holder = layers.TransformerModel(name, configure_windows(), {"use_fast": True}, {})
+    holder = layers.TransformerModel(name, configure_windows(), {}, {})
     return segment_encoder(
         "nested_transformer",
         partial(_encode, dropout=dropout),
@@ -64,10 +64,25 @@ def _windows(docs: Iterable[Doc], size: int) -> list[list[Span]]:
 def _initialize(model: Model, X: Sequence[Doc], Y: Any = None, *, vectors: bool) -> None:
     if vectors:
         model.attrs["vectors"] = static_vectors.measure(X[0].vocab)
-    holder: Any = model.layers[0].initialize()
+    holder: Any = model.layers[0]
+    if not holder.attrs["has_transformer"]:
+        holder.attrs["set_transformer"](holder, _pretrained(holder.attrs["name"]))
     # Some are published in half precision, in which Adam's steps underflow.
     holder.transformer.float().config.dtype = torch.float32
     model.set_dim("nO", holder.get_dim("nO") + model.attrs["vectors"][0])
+
+
+def _pretrained(name: str) -> Any:
+    import transformers
+    from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
+
+    if not name:
+        raise NestedNerError("Name a model in components.nested_ner.model.tok2vec.name.")
+    classes: tuple[type, ...] = ()
+    # Early BERTs, such as deepset/gbert-base, do not say what they are.
+    if "model_type" not in transformers.PretrainedConfig.get_config_dict(name)[0]:
+        classes = transformers.BertConfig, transformers.BertModel, transformers.BertTokenizerFast
+    return huggingface_from_pretrained(name, {}, {}, *classes)
 
 
 def _encode(

@@ -19,7 +19,7 @@ def test_the_workflow(tmp_path):
     project = tmp_path / "a project"
     shutil.copytree(ROOT / "configs", project / "configs")
     shutil.copy(ROOT / "project.yml", project)
-    settings = ["--vars.overrides=--training.max_epochs 6", "--vars.run=-quick"]
+    settings = ["--vars.overrides=training.max_epochs=6", "--vars.run=-quick"]
     command = [sys.executable, "-m", "spacy", "project", "run", "all", project, *settings]
     subprocess.run(command, check=True)
     assert json.loads((project / "metrics/sample/default-quick.json").read_bytes())["f"] > 0.5

@@ -1,8 +1,11 @@
 """Other `tok2vec` layers under our pipe, and ours under another."""
 
+import shutil
+
 import numpy as np
 import pytest
 import spacy
+import srsly
 from spacy.training import Example
 
 from spacy_nested_ner.models.static_vectors import look_up, prefix_spellings
@@ -93,3 +96,19 @@ def test_the_order_of_vector_look_ups():
     vectors, matches = look_up(vocab, words, prefix_spellings, 1, 2.0)
     assert vectors.ravel().tolist() == [2, 4, 6, 8, 6, 10, 0]
     assert matches.tolist() == [1, 2, 3, 4, 5, 6, 0]
+
+
+def test_an_early_bert_in_half_precision(bert, records, examples_of, fit, tmp_path):
+    import transformers
+
+    shutil.copytree(bert, tmp_path, dirs_exist_ok=True)
+    transformers.BertModel.from_pretrained(bert).half().save_pretrained(tmp_path)
+    config = srsly.read_json(tmp_path / "config.json")
+    del config["model_type"]
+    srsly.write_json(tmp_path / "config.json", config)
+    nlp = spacy.blank("en")
+    with_tok2vec(nlp, {"@architectures": "spacy_nested_ner.Transformer.v1", "name": str(tmp_path)})
+    examples = examples_of(nlp, records[:16])
+    scores = fit(nlp, examples, epochs=40, rate=0.002)
+    copy = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    assert copy.evaluate(examples)["spans_sc_f"] == scores["spans_sc_f"] > 0.5
