@@ -18,7 +18,7 @@ from .finder import finder
 
 @registry.architectures("spacy_nested_ner.Levels.v1")
 def levels(
-    tok2vec: Model, level_width: int = 64, verifier_width: int = 128, dropout: float = 0.2
+    tok2vec: Model, level_width: int = 128, verifier_width: int = 128, dropout: float = 0.2
 ) -> Model:
     """The default: light levels over one pass of `tok2vec`, with marginals and a verifier."""
     build = partial(

@@ -29,12 +29,12 @@ def context_encoder(
     width: int = 128,
     word_width: int = 100,
     character_width: int = 32,
-    filters: int = 64,
+    filters: int = 128,
     vectors: bool = False,
     dropout: float = 0.4,
     word_dropout: float = 0.3,
     min_count: int = 2,
-    language_model_weight: float = 0.1,
+    language_model_weight: float = 0.2,
 ) -> Model:
     """Words and characters under a BiLSTM of `width` units in each direction."""
     build = partial(

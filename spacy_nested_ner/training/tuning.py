@@ -30,7 +30,7 @@ def _default_space(trial: Any) -> None:
     trial.suggest_float("training.dropout", 0.1, 0.6)
     trial.suggest_float(f"{_MODEL}.tok2vec.word_dropout", 0.0, 0.5)
     trial.suggest_int(f"{_MODEL}.tok2vec.width", 64, 192, step=32)
-    trial.suggest_float(f"{_MODEL}.tok2vec.language_model_weight", 0.01, 0.3, log=True)
+    trial.suggest_float(f"{_MODEL}.tok2vec.language_model_weight", 0.03, 0.5, log=True)
 
 
 def _transformer_space(trial: Any) -> None:
