@@ -32,17 +32,11 @@ def align(example: Example, key: str) -> Aligned:
     if not len(group) and not stretches:
         return Aligned([], [])
     # Counting only visible characters lets the two docs differ in their whitespace.
-    sizes = _visible_sizes(doc)
-    ends = sizes.cumsum()
+    sizes, reference_sizes = _visible_sizes(doc, example.reference)
+    ends, before = sizes.cumsum(), [0, *reference_sizes.cumsum().tolist()]
     words = sizes.nonzero()[0].tolist()
     first_at = dict(zip((ends - sizes)[words].tolist(), words, strict=True))
     last_at = dict(zip(ends[words].tolist(), words, strict=True))
-    before = [0, *_visible_sizes(example.reference).cumsum().tolist()]
-    if before[-1] != sizes.sum():
-        raise NestedNerError(
-            f"An example's reference text {example.reference.text[:60]!r} is not its predicted "
-            f"text {doc.text[:60]!r}. Make both from the same string."
-        )
     entities, cut = [], 0
     for span in group:
         first, last = first_at.get(before[span.start]), last_at.get(before[span.end])
@@ -61,9 +55,19 @@ def align(example: Example, key: str) -> Aligned:
     return Aligned(entities, unannotated, cut, len(crossing))
 
 
-def _visible_sizes(doc: Doc) -> np.ndarray:
-    sizes, is_space = doc.to_array([LENGTH, IS_SPACE]).astype(np.int64).T
-    return sizes * (1 - is_space)
+def _visible_sizes(doc: Doc, reference: Doc) -> list[np.ndarray]:
+    """For each of the two docs, how many characters of each token are not whitespace."""
+    columns = [each.to_array([LENGTH, IS_SPACE]).astype(np.int64).T for each in (doc, reference)]
+    sizes = [lengths * (1 - is_space) for lengths, is_space in columns]
+    if sizes[0].sum() == sizes[1].sum():
+        return sizes
+    if "".join(doc.text.split()) != "".join(reference.text.split()):
+        raise NestedNerError(
+            f"An example's reference text {reference.text[:60]!r} is not its predicted text "
+            f"{doc.text[:60]!r}. Make both from the same string."
+        )
+    # A token has a space inside it, which is rare enough to take the slow way.
+    return [np.array([len("".join(t.text.split())) for t in each]) for each in (doc, reference)]
 
 
 def batch_gold(

@@ -13,14 +13,35 @@ from ..nesting.record import Record
 from ..nesting.tree import in_order, split_crossing
 from ..pipeline.pipe import NestedNer
 from ..pipeline.reader import tokenize
+from .configs import Options, read_config
 from .data import Splits
 
 _log = logging.getLogger("spacy_nested_ner")
+
+#: By the name of the `tok2vec` layer.
+_CONFIGS = {
+    "nested_transformer": "transformer",
+    "word_encoder": "ju2018",
+    "word_features": "reimers2014",
+}
 
 
 def own_pipe(nlp: Language) -> NestedNer | None:
     pipes = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, NestedNer)]
     return min(pipes, key=lambda pipe: pipe.name != "nested_ner", default=None)
+
+
+def config_for(pipe: NestedNer, config: Config, options: Options) -> Config:
+    """Unless one is named, the config whose optimizer suits the base's architecture."""
+    for setting in options.overrides:
+        if setting.startswith(("components.", "nlp.")):
+            raise NestedNerError(
+                f"{setting} cannot be set with --base, whose pipe is kept as it is."
+            )
+    if options.config:
+        return config
+    name = _CONFIGS.get(pipe.model.get_ref("tok2vec").name, "default")
+    return read_config(replace(options, config=name))
 
 
 def rehearse(nlp: Language, pipe: NestedNer, splits: Splits) -> Splits:

@@ -82,6 +82,8 @@ def complete(config: Config, options: Options, splits: Splits) -> None:
 
 def _choose_vectors(config: Config, tok2vec: dict[str, Any], options: Options) -> None:
     paths, lang = config.setdefault("paths", {}), config["nlp"]["lang"]
+    if options.vectors and options.base:
+        raise NestedNerError("--base brings its own vectors, so leave out --vectors.")
     if options.vectors:
         paths["vectors"] = options.vectors
         if "vectors" in tok2vec:

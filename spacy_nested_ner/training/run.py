@@ -50,6 +50,7 @@ def run(
     use_gpu(options.gpu)
     nlp = load(options.base) if options.base else None
     if nlp is not None and (pipe := base.own_pipe(nlp)):
+        config = base.config_for(pipe, config, options)
         splits = base.rehearse(nlp, pipe, splits)
     configs.complete(config, options, splits)
     for split in ("train", "dev"):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 import spacy
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_nested_ner.nesting.record import Record
@@ -147,3 +147,13 @@ def test_cut_and_crossing_entities_are_reported_and_scored(examples_of, fit, cap
 
 def test_blank_examples_are_harmless(nlp, examples_of):
     assert nlp.update(examples_of(nlp, [Record(""), Record(" \n")])) == {"nested_ner": 0}
+
+
+def test_the_reference_may_be_tokenised_differently_but_not_say_otherwise(fit, names):
+    nlp = blank()
+    reference = Doc(nlp.vocab, ["to", "New York", "City", "now"])
+    reference.spans["sc"] = [Span(reference, 1, 3, "LOC"), Span(reference, 1, 2, "LOC")]
+    fit(nlp, [Example(nlp.make_doc(reference.text), reference)] * 8, epochs=40)
+    assert names(nlp(reference.text)) == ["New York City", "New York"]
+    with pytest.raises(ValueError, match="same string"):
+        nlp.update([Example(nlp.make_doc("to Rome"), reference)])

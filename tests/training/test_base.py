@@ -42,3 +42,9 @@ def test_adding_the_pipe_to_a_trained_pipeline_leaves_its_others(cli, scores_of,
     for name in before.pipe_names:
         assert after.get_pipe(name).model.to_bytes() == before.get_pipe(name).model.to_bytes()
     assert scores_of("m", sample / "dev.brackets")["f"] > 0.4
+
+
+def test_what_a_base_would_ignore_is_refused(cli, saved, sample, vectors):
+    command = "train", sample, "-o", "m", "--base", saved
+    assert "own vectors" in cli(*command, "--vectors", vectors, code=1).err
+    assert "cannot be set" in cli(*command, "--components.nested_ner.max_depth", 1, code=1).err
