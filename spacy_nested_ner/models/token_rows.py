@@ -25,8 +25,8 @@ _CHUNK_ON_CPU, _CHUNK_ON_GPU = 2500, 40_000
 
 
 def segment_encoder(name: str, encode: Encode, **parts: Any) -> Model:
-    """A `tok2vec` layer that does its work in `encode`."""
-    attrs = parts.pop("attrs") | {"encode": encode}
+    """A `tok2vec` layer that does its work in `encode`. It is small unless it wraps `layers`."""
+    attrs = parts.pop("attrs") | {"encode": encode, "small": "layers" not in parts}
     return Model(name, _encode_docs, dims={"nO": None}, attrs=attrs, **parts)
 
 

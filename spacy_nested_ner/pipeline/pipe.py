@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +23,7 @@ from ..files import replacing
 from ..models import shim
 from ..models.finder import Prediction, Request
 from ..nesting import tree
+from ..networks.threads import one_thread
 from . import saving, survey
 from .gold import batch_gold
 from .trees import SCORED
@@ -71,7 +73,8 @@ class NestedNer(TrainablePipe):
             torch.set_num_threads(1)
             self._process = os.getpid()
         settings = self.cfg["max_depth"], self.cfg["threshold"]
-        return self.model.predict(Request(list(docs), self.labels, *settings))
+        with self._threads():
+            return self.model.predict(Request(list(docs), self.labels, *settings))
 
     def set_annotations(self, docs: Iterable[Doc], prediction: Prediction) -> None:
         # Added anew each time, since a memory zone takes its strings with it.
@@ -145,10 +148,10 @@ class NestedNer(TrainablePipe):
         set_dropout_rate(self.model, drop)
         gold = batch_gold(examples, self.key, self.labels, self.cfg["max_depth"])
         docs = [example.predicted for example in examples]
-        loss, backprop = self.model.begin_update(
-            Request(docs, self.labels, self.cfg["max_depth"], gold=gold)
-        )
-        backprop(1.0)
+        request = Request(docs, self.labels, self.cfg["max_depth"], gold=gold)
+        with self._threads():
+            loss, backprop = self.model.begin_update(request)
+            backprop(1.0)
         if sgd not in (None, False):
             self.finish_update(sgd)
         losses = {} if losses is None else losses
@@ -156,7 +159,8 @@ class NestedNer(TrainablePipe):
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
-        shim.step(self.model, sgd, self.cfg["rate_factor"], self.cfg["average_decay"])
+        with self._threads():
+            shim.step(self.model, sgd, self.cfg["rate_factor"], self.cfg["average_decay"])
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         """By character offsets, so entities that the tokenizer cannot reach count as missed."""
@@ -190,6 +194,10 @@ class NestedNer(TrainablePipe):
             if name not in exclude:
                 restore(Path(path, name).read_bytes())
         return self
+
+    def _threads(self) -> AbstractContextManager[None]:
+        """A transformer, or whatever a listener leads to, may want all the cores."""
+        return one_thread() if self.model.layers[0].attrs.get("small") else nullcontext()
 
     def _weigh_own_scores(self, nlp: Language) -> None:
         """A factory's score weights are fixed, so under another key the best model is not kept."""

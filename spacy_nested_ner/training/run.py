@@ -101,8 +101,8 @@ def _describe(nlp: Language, splits: Splits) -> None:
         nlp.meta["name"] = "nested_ner"
         nlp.meta["description"] = "Nested named entities. The scores are on the dev set."
     if card := splits.card:
-        credit = {key: card.get(key) for key in ("name", "url", "license")}
+        credit = {key: card[key] for key in ("name", "url", "license") if card.get(key)}
         nlp.meta["sources"] = [
             *nlp.meta.get("sources", []),
-            credit | {"author": card.get("credit")},
+            credit | {"author": card["credit"]},
         ]
