@@ -98,7 +98,11 @@ def labels(scratch):
 
 
 def training(scratch):
-    _, ours = run("train", GENIA, "-o", scratch / "model")
+    """From the plain files, so that the run has to find the tokenizer by itself."""
+    data = GENIA / "train.jsonl", "--dev", GENIA / "dev.jsonl", "--lang", "en"
+    _, ours = run("train", *data, "-o", scratch / "model")
+    run("evaluate", scratch / "model", GENIA / "test.jsonl", "-o", scratch / "scores.json")
+    row("its test F1", f"{100 * srsly.read_json(scratch / 'scores.json')['f']:.2f}")
     peer = srsly.read_json(trained("spancat").with_name("time.json"))["cpu_seconds"]
     row("training on GENIA", f"{ours:.0f} s of CPU", f"{ours / peer:.2f} of spancat's {peer:.0f} s")
 
