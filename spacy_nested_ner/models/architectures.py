@@ -44,7 +44,6 @@ def window_networks(
     tok2vec: Model,
     window: int = 5,
     hidden_width: int = 150,
-    dropout: float = 0.0,
     scheme: Scheme = "BIOES",
     criterion: Literal["sentence", "isolated"] = "sentence",
 ) -> Model:
@@ -53,7 +52,6 @@ def window_networks(
         OutsideIn,
         window=window,
         hidden=hidden_width,
-        dropout=dropout,
         scheme=scheme,
         isolated=criterion == "isolated",
     )

@@ -1,6 +1,6 @@
 """Reimers et al.'s `tok2vec`: a word's pretrained vector beside its hand-picked features.
 
-Nothing here is trained. Each feature is an indicator, so each window network learns its own
+Nothing here is trained. Each feature is a vector or an indicator, so each window network learns its own
 weights for it.
 """
 
@@ -20,6 +20,7 @@ from torch import Tensor
 
 from ..errors import NestedNerError
 from ..networks.arrays import beside
+from ..networks.dropout import Dropout
 from ..networks.pooling import gather
 from .segments import Segments
 from .shim import TorchShim, shim_of
@@ -38,6 +39,7 @@ def word_features(
     pos: bool = True,
     gazetteers: bool = True,
     wikipedia: bool = False,
+    dropout: float = 0.0,
 ) -> Model:
     """The gazetteers and the Wikipedia table come from the pipe's `[initialize]` block."""
     switches: dict[str, Any] = {
@@ -49,7 +51,7 @@ def word_features(
     }
     return segment_encoder(
         "word_features",
-        _encode,
+        partial(_encode, dropout=dropout),
         init=partial(_initialize, **switches),
         shims=[TorchShim(_no_weights)],
         attrs={"resources": {}, "frozen": True},
@@ -106,15 +108,16 @@ def _per_word(tables: dict[str, Any], vocab: Vocab, words: list[str]) -> Tensor:
     def vectors(of: list[str]) -> np.ndarray:
         return look_up(vocab, of, part_spellings, *tables["vectors"])[0]
 
-    # A constant, by which a network tells a word with no vector from the edge of the sentence.
-    parts = [np.ones((len(words), 1)), vectors(words)]
-    if tables["capitalisation"]:
-        cases = [(w.isupper(), w[0].isupper(), w[1:] != w[1:].lower()) for w in words]
-        parts.append(np.array(cases))
+    parts = [vectors(words)]
     if tables["hyphen"]:
         parts.append(vectors([w.partition("-")[0] if "-" in w else "" for w in words]))
     if tables["definitions"]:
         parts.append(vectors([tables["definitions"].get(word, "") for word in words]))
+    # A constant, by which a network tells a word with no vector from the edge of the sentence.
+    parts.append(np.ones((len(words), 1)))
+    if tables["capitalisation"]:
+        cases = [(w.isupper(), w[0].isupper(), w[1:] != w[1:].lower()) for w in words]
+        parts.append(np.array(cases))
     in_lists = np.zeros((len(words), 2 * tables["n_lists"]))
     for row, word in enumerate(words):
         in_lists[row, tables["listed"].get(word, [])] = 1
@@ -122,13 +125,20 @@ def _per_word(tables: dict[str, Any], vocab: Vocab, words: list[str]) -> Tensor:
     return torch.from_numpy(features).to(get_torch_default_device())
 
 
-def _encode(model: Model, segments: Segments, is_train: bool) -> tuple[Tensor, Backprop]:
+def _encode(
+    model: Model, segments: Segments, is_train: bool, *, dropout: float
+) -> tuple[Tensor, Backprop]:
     shim, vocab = shim_of(model), segments.docs[0].vocab
     table, rows = shim.derived.setdefault("cache", WordCache()).look_up(
         segments.orths,
         lambda orths: _per_word(shim.sizes, vocab, [vocab.strings[o] for o in orths]),
     )
     features = gather(table, rows)
+    if is_train:
+        # The vectors, which come first. Dropping the indicators too would only blur them.
+        count = 1 + shim.sizes["hyphen"] + bool(shim.sizes["definitions"])
+        vectors = features[:, : count * shim.sizes["vectors"][0]]
+        vectors.copy_(Dropout(dropout)(vectors))
     if shim.sizes["tags"]:
         features = torch.cat([features, beside(features, _tags(segments, shim.sizes["tags"]))], 1)
     return features, lambda d_features: None

@@ -8,7 +8,6 @@ from ..nesting.tags import Scheme, ranges
 from .arrays import beside
 from .crf import CRF, PATH_ONLY
 from .dense import Dense
-from .dropout import Dropout
 from .pooling import windows
 from .tagger import Gold, Scored, Tagger
 
@@ -16,15 +15,14 @@ from .tagger import Gold, Scored, Tagger
 class WindowNetwork(nn.Module):
     """One tanh layer over the words around each word, under a CRF."""
 
-    def __init__(self, width: int, window: int, hidden: int, dropout: float, crf: CRF) -> None:
+    def __init__(self, width: int, window: int, hidden: int, crf: CRF) -> None:
         super().__init__()
         self.window = window
-        self.dropout = Dropout(dropout)
         self.hidden = Dense(window * width, hidden)
         self.crf = crf
 
     def forward(self, x: Tensor, lengths: np.ndarray, rows: np.ndarray | None = None) -> Tensor:
-        around = windows(self.dropout(x), lengths, self.window, rows)
+        around = windows(x, lengths, self.window, rows)
         return self.hidden(around).tanh()
 
 
@@ -40,14 +38,13 @@ class OutsideIn(Tagger):
         *,
         window: int,
         hidden: int,
-        dropout: float,
         scheme: Scheme,
         isolated: bool,
     ) -> None:
         super().__init__()
         outer, inner = (CRF(hidden, n_labels, scheme, isolated) for _ in range(2))
-        self.outer = WindowNetwork(width, window, hidden, dropout, outer)
-        self.inner = WindowNetwork(width + outer.tags.size, window, hidden, dropout, inner)
+        self.outer = WindowNetwork(width, window, hidden, outer)
+        self.inner = WindowNetwork(width + outer.tags.size, window, hidden, inner)
 
     def forward(self, x: Tensor, lengths: np.ndarray, max_depth: int) -> Scored:
         outer = self.outer.crf(self.outer(x, lengths), lengths, PATH_ONLY)
