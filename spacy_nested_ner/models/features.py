@@ -1,7 +1,6 @@
 """Reimers et al.'s `tok2vec`: a word's pretrained vector beside its hand-picked features.
 
-Nothing here is trained. Each feature is a vector or an indicator, so each window network learns its own
-weights for it.
+Nothing here is trained, so the two window networks stay independent.
 """
 
 from collections.abc import Sequence

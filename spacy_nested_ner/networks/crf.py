@@ -14,6 +14,7 @@ from .kernels import lattice
 #: A floor that no marginal exceeds, which leaves the best path.
 PATH_ONLY = 2.0
 
+_FAR = 30
 _ALL = np.empty((0, 0), bool)
 _NO_COUNTS = np.empty((0, 0))
 
@@ -68,7 +69,9 @@ class CRF(nn.Module):
             gold_scores = emissions.masked_fill(beside(x, ~allowed), -torch.inf)
             loss = (emissions.logsumexp(1) - gold_scores.logsumexp(1)).sum()
         else:
-            gradients = d_scores - gold_tags, d_transitions - gold_pairs
+            d_scores -= gold_tags
+            _pull_into_range(scores, gold_tags, d_scores)
+            gradients = d_scores, d_transitions - gold_pairs
             loss = _KnownGradient.apply(emissions, self.transitions, path_sum - gold_sum, gradients)
         return loss, self._marginals(sums, weights, lengths, np.zeros(len(x), np.int64), floor)
 
@@ -102,6 +105,19 @@ class CRF(nn.Module):
     ) -> Marginals:
         roles = self.tags.roles
         return Marginals(*lattice.span_marginals(*sums, weights, roles, lengths, path, floor))
+
+
+def _pull_into_range(scores: np.ndarray, gold_tags: np.ndarray, d_scores: np.ndarray) -> None:
+    """Where some tag scores far above the gold, add a gradient that closes the gap.
+
+    A tag that is on no likely path gets no gradient from the likelihood, and can drift so high
+    that the rest of its row sinks to the kernels' floor. Training would never recover.
+    """
+    best = scores.argmax(1)
+    gaps = scores[np.arange(len(best)), best] - np.einsum("ij,ij->i", scores, gold_tags)
+    far = (gaps > _FAR).nonzero()[0]
+    d_scores[far] -= gold_tags[far]
+    d_scores[far, best[far]] += 1
 
 
 def _potentials(scores: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, float]:

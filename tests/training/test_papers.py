@@ -7,6 +7,10 @@ import pytest
 import spacy
 
 MODEL = "--components.nested_ner.model"
+QUICK_JU = [
+    *(f"{MODEL}.tok2vec.width", 64, "--training.dropout", 0.1),
+    *("--training.optimizer.learn_rate.rate", 0.015),
+]
 NO_LISTS = [f"{MODEL}.tok2vec.gazetteers", "false"]
 NO_GEONAMES = ["--initialize.components.nested_ner.gazetteers.geonames", "false"]
 
@@ -30,12 +34,12 @@ def trained(cli, scores_of, sample, vectors):
     ],
 )
 def test_ju(trained, overrides):
-    scores = trained("ju2018", f"{MODEL}.tok2vec.width", 64, *overrides)
+    scores = trained("ju2018", *QUICK_JU, *overrides)
     assert scores["f"] > 0.5 and scores["per_level"]["2"]["correct"] > 5
 
 
 def test_ju_flat(trained):
-    scores = trained("ju2018", f"{MODEL}.tok2vec.width", 64, "--components.nested_ner.max_depth", 1)
+    scores = trained("ju2018", *QUICK_JU, "--components.nested_ner.max_depth", 1)
     assert scores["outermost"]["f"] > 0.4 and scores["per_level"]["2"]["predicted"] == 0
 
 
