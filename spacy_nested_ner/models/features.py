@@ -92,7 +92,7 @@ def _initialize(
                     columns[word].append(column)
     shim = shim_of(model)
     shim.create(
-        vectors=measure(X[0].vocab),
+        vector_width=measure(X[0].vocab)[0],
         capitalisation=capitalisation,
         hyphen=hyphen,
         tags=tags,
@@ -105,7 +105,9 @@ def _initialize(
 
 def _per_word(tables: dict[str, Any], vocab: Vocab, words: list[str]) -> Tensor:
     def vectors(of: list[str]) -> np.ndarray:
-        return look_up(vocab, of, part_spellings, *tables["vectors"])[0]
+        # Each to the same length. fastText's are longest for the commonest words, not for names.
+        found, _ = look_up(vocab, of, part_spellings, tables["vector_width"], 1.0)
+        return 0.5 * found / np.sqrt(np.square(found).mean(1, keepdims=True) + 1e-12)
 
     parts = [vectors(words)]
     if tables["hyphen"]:
@@ -136,7 +138,7 @@ def _encode(
     if is_train:
         # The vectors, which come first. Dropping the indicators too would only blur them.
         count = 1 + shim.sizes["hyphen"] + bool(shim.sizes["definitions"])
-        vectors = features[:, : count * shim.sizes["vectors"][0]]
+        vectors = features[:, : count * shim.sizes["vector_width"]]
         vectors.copy_(Dropout(dropout)(vectors))
     if shim.sizes["tags"]:
         features = torch.cat([features, beside(features, _tags(segments, shim.sizes["tags"]))], 1)

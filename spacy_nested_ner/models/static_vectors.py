@@ -47,7 +47,7 @@ def measure(vocab: Vocab) -> tuple[int, float]:
             "This model needs pretrained vectors, and the pipeline has none. Name them with "
             "--vectors, or as paths.vectors in the config."
         )
-    sample = to_numpy(vocab.vectors.data[:20_000])
+    sample = to_numpy(vocab.vectors.data[:: len(vocab.vectors.data) // 20_000 + 1])
     return sample.shape[1], float(0.5 / np.sqrt(np.square(sample).mean()))
 
 
