@@ -117,6 +117,10 @@ def _by_column(record: Record) -> Iterable[tuple[int, Entity]]:
         yield from ((at, entity) for at in record.columns.get(entity, (depth,)) if at < 2)
 
 
+def _by_column_and_label(record: Record) -> Iterable[tuple[tuple[int, str], Entity]]:
+    return (((column, entity.label), entity) for column, entity in _by_column(record))
+
+
 def _by_column_and_main_class(record: Record) -> Iterable[tuple[int, Entity]]:
     for column, entity in _by_column(record):
         yield column, entity._replace(label=_SUBTYPE.sub("", entity.label))
@@ -138,12 +142,17 @@ def _per_level(pairs: Sequence[Pair]) -> dict[str, Scores]:
 
 
 def _germeval(pairs: Sequence[Pair]) -> dict[str, Scores]:
-    strict = _per_group(pairs, _by_column)
+    strict = _per_group(pairs, _by_column_and_label)
+
+    def level(column: int) -> Scores:
+        per_label = {label: row for (at, label), row in strict.items() if at == column}
+        return total(per_label.values()) | {"per_label": per_label}
+
     return {
         "m1": total(strict.values()),
         "m2": total(_per_group(pairs, _by_column_and_main_class).values()),
-        "outer": strict.get(0, total([])),
-        "inner": strict.get(1, total([])),
+        "outer": level(0),
+        "inner": level(1),
     }
 
 

@@ -115,6 +115,8 @@ def test_germeval_counts_levels_from_the_outside():
     )
     assert score(records(BANK, CHINA), records(CHINA))["germeval"]["m1"]["correct"] == 0
     assert score(GOLD, GOLD)["germeval"]["m1"]["gold"] == 4
+    inner = score(records(BANK, CHINA), records(BANK))["germeval"]["inner"]["per_label"]
+    assert {label: (row["gold"], row["correct"]) for label, row in inner.items()} == {"LOC": (1, 0)}
 
 
 def test_germeval_keeps_the_columns_of_a_file():
