@@ -23,7 +23,7 @@ from ..networks.dropout import Dropout
 from ..networks.pooling import gather
 from .segments import Segments
 from .shim import TorchShim, shim_of
-from .static_vectors import look_up, measure, part_spellings
+from .static_vectors import EACH, look_up, measure, part_spellings
 from .token_rows import Backprop, segment_encoder
 from .word_cache import WordCache
 
@@ -105,9 +105,7 @@ def _initialize(
 
 def _per_word(tables: dict[str, Any], vocab: Vocab, words: list[str]) -> Tensor:
     def vectors(of: list[str]) -> np.ndarray:
-        # Each to the same length. fastText's are longest for the commonest words, not for names.
-        found, _ = look_up(vocab, of, part_spellings, tables["vector_width"], 1.0)
-        return 0.5 * found / np.sqrt(np.square(found).mean(1, keepdims=True) + 1e-12)
+        return look_up(vocab, of, part_spellings, tables["vector_width"], EACH)[0]
 
     parts = [vectors(words)]
     if tables["hyphen"]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from spacy.strings import get_string_id
@@ -14,6 +15,11 @@ from ..nesting.words import normalise
 #: Yields the spellings to try, each with a number from 1 for the kind of match.
 Spellings = Callable[[str], Iterator[tuple[int, str]]]
 
+#: In place of a factor: scale each vector to the same length.
+EACH = 0.0
+
+#: The root mean square that vectors are scaled to.
+_SIZE = 0.5
 _PART = re.compile(r"[^\W_]+")
 _LONGEST = 40
 
@@ -41,14 +47,22 @@ def prefix_spellings(word: str) -> Iterator[tuple[int, str]]:
 
 
 def measure(vocab: Vocab) -> tuple[int, float]:
-    """The vectors' width, and the factor that gives them a root mean square of 0.5."""
+    """The vectors' width, and the factor to scale them by."""
     if not vocab.vectors.size:
         raise NestedNerError(
             "This model needs pretrained vectors, and the pipeline has none. Name them with "
             "--vectors, or as paths.vectors in the config."
         )
-    sample = to_numpy(vocab.vectors.data[:: len(vocab.vectors.data) // 20_000 + 1])
-    return sample.shape[1], float(0.5 / np.sqrt(np.square(sample).mean()))
+    table = vocab.vectors.data
+    common, overall = (
+        _size(to_numpy(rows)) for rows in (table[:1000], table[:: len(table) // 20_000 + 1])
+    )
+    # fastText's are far longer for the commonest words than for names, which would drown those.
+    return table.shape[1], EACH if common > 1.5 * overall else float(_SIZE / overall)
+
+
+def _size(vectors: np.ndarray, **axes: Any) -> np.ndarray:
+    return np.sqrt(np.square(vectors).mean(**axes) + 1e-12)
 
 
 def look_up(
@@ -65,12 +79,14 @@ def look_up(
             "lacks. Use it in a pipeline that has the vectors it was trained with."
         )
     if vectors.mode == "floret":
-        return to_numpy(vectors.get_batch(words)) * np.float32(scale), matches + 1
-    rows, key2row = np.zeros(len(words), np.int64), vectors.key2row
-    for index, word in enumerate(words):
-        for match, spelling in spellings(word):
-            if (row := key2row.get(get_string_id(spelling))) is not None:
-                rows[index], matches[index] = row, match
-                break
-    factors = np.where(matches > 0, scale, 0).astype(np.float32)
-    return to_numpy(vectors.data[rows]) * factors[:, None], matches
+        found, matches = to_numpy(vectors.get_batch(words)), matches + 1
+    else:
+        rows, key2row = np.zeros(len(words), np.int64), vectors.key2row
+        for index, word in enumerate(words):
+            for match, spelling in spellings(word):
+                if (row := key2row.get(get_string_id(spelling))) is not None:
+                    rows[index], matches[index] = row, match
+                    break
+        found = to_numpy(vectors.data[rows]) * (matches > 0)[:, None]
+    factors = _SIZE / _size(found, axis=1, keepdims=True) if scale == EACH else np.float32(scale)
+    return found * factors, matches

@@ -7,8 +7,9 @@ import pytest
 import spacy
 import srsly
 from spacy.training import Example
+from spacy.vectors import Vectors
 
-from spacy_nested_ner.models.static_vectors import look_up, prefix_spellings
+from spacy_nested_ner.models.static_vectors import look_up, measure, prefix_spellings
 from spacy_nested_ner.nesting.record import Record
 
 LISTENER = {"@architectures": "spacy.Tok2VecListener.v1", "width": 96, "upstream": "*"}
@@ -112,3 +113,12 @@ def test_an_early_bert_in_half_precision(bert, records, examples_of, fit, tmp_pa
     scores = fit(nlp, examples, epochs=40, rate=0.002)
     copy = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
     assert copy.evaluate(examples)["spans_sc_f"] == scores["spans_sc_f"] > 0.5
+
+
+@pytest.mark.parametrize("common", [1, 9])
+def test_long_vectors_of_common_words_do_not_drown_the_rest(common):
+    vocab, table = spacy.blank("de").vocab, np.full((9000, 2), 3, "f")
+    table[:1000] *= common
+    vocab.vectors = Vectors(data=table, keys=[vocab.strings.add(f"w{row}") for row in range(9000)])
+    vectors, _ = look_up(vocab, ["w0", "w8000", "x"], prefix_spellings, *measure(vocab))
+    assert vectors[:, 0] == pytest.approx([0.5, 0.5, 0]) and vectors.dtype == np.float32
