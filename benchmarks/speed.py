@@ -115,7 +115,7 @@ def repeated(scratch, size):
 
 
 def commands(scratch):
-    model, sizes = trained("default", "germeval"), (100, 10_000, 100_000)
+    model, sizes = trained("default", "germeval"), (100, 50_000)
     files = [repeated(scratch, size) for size in sizes]
     row("command", *(f"{size:,} sentences" for size in sizes))
     for name, arguments in {
@@ -136,10 +136,10 @@ def commands(scratch):
 
 
 def processes(scratch):
-    command = "annotate", trained("default", "germeval"), repeated(scratch, 400_000)
+    command = "annotate", trained("default", "germeval"), repeated(scratch, 300_000)
     one, two = (run(*command, scratch / f"p{n}.jsonl", "--processes", n)[0] for n in (1, 2))
     row(
-        "annotate 400,000 sentences",
+        "annotate 300,000 sentences",
         f"{one:.1f} s, two processes {two:.1f} s",
         f"{one / two:.2f} x",
     )
