@@ -81,7 +81,7 @@ def _pretrained(name: str) -> Any:
     classes: tuple[type, ...] = ()
     # Early BERTs, such as deepset/gbert-base, do not say what they are.
     if "model_type" not in transformers.PretrainedConfig.get_config_dict(name)[0]:
-        classes = transformers.BertConfig, transformers.BertModel, transformers.BertTokenizerFast
+        classes = transformers.BertConfig, transformers.BertModel, transformers.BertTokenizerFast  # type: ignore[attr-defined]
     return huggingface_from_pretrained(name, {}, {}, *classes)
 
 
