@@ -15,6 +15,7 @@ from ..nesting.record import Record
 
 _log = logging.getLogger("spacy_nested_ner")
 
+_FEW_ENTITIES = 100
 _DEV_SHARE = 0.1
 _MOST_DEV_CHARACTERS = 600_000
 
@@ -36,6 +37,10 @@ def load_splits(data: Path, dev: Path | None, format: str | None, spans_key: str
             data, dev = train_part, dev or dev_part
             _log.info(f"Training on {data}, and on nothing else in its folder.")
     records = _annotated(data, format, spans_key)
+    if (count := sum(len(record.entities) for record in records)) < _FEW_ENTITIES:
+        _log.warning(
+            f"Expect low scores: the data has {count} entities, and a model needs hundreds."
+        )
     if dev is not None:
         return Splits(records, _annotated(dev, format, spans_key), card)
     train, held_out = _hold_out(records, data)
