@@ -8,6 +8,7 @@ import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from ..terminal import printable
+from . import options
 from .console import err
 
 if TYPE_CHECKING:
@@ -33,17 +34,15 @@ def annotate(
     ray_address: Annotated[
         str | None, typer.Option(help="Run on this Ray cluster: HOST:PORT, or auto.")
     ] = None,
-    text_key: Annotated[str, typer.Option(help="The key or column with the text.")] = "text",
+    text_key: options.TextKey = "text",
     threshold: Annotated[
         float | None,
         typer.Option(
             min=0, max=1, help="Keep entities at least this probable.", show_default="as trained"
         ),
     ] = None,
-    gpu: Annotated[int, typer.Option(min=-1, help="The GPU to use, or -1 for the CPU.")] = -1,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an existing output.")
-    ] = False,
+    gpu: options.Gpu = -1,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Find the entities in files of any size.
 

@@ -8,25 +8,19 @@ import typer
 
 from ..errors import DataError
 from ..terminal import printable
+from . import options
 from .console import err, out
-
-Data = Annotated[Path, typer.Argument(metavar="DATA", help="A file, a folder or a tool's zip.")]
-Format = Annotated[str | None, typer.Option(help="DATA's format, if not told from its content.")]
-Lang = Annotated[str, typer.Option(help="The spaCy language whose tokenizer to use.")]
-SpansKey = Annotated[
-    str | None, typer.Option(help="The span group to read from spaCy's formats; ents for doc.ents.")
-]
 
 
 def convert(
-    data: Data,
+    data: options.Data,
     output: Annotated[Path, typer.Argument(help="Its extension picks the format; none is brat.")],
     to: Annotated[
         str | None, typer.Option(help="jsonl, spacy, label-studio, brat, columns or brackets.")
     ] = None,
-    format: Format = None,
-    lang: Lang = "en",
-    spans_key: SpansKey = None,
+    format: options.Format = None,
+    lang: options.Lang = "en",
+    spans_key: options.SpansKey = None,
 ) -> None:
     """Convert annotations from one format to another."""
     from ..corpus.reading import read_data

@@ -1,18 +1,20 @@
 """`nested-ner evaluate`: scores a pipeline, or a file of predictions, against gold data."""
 
 import json
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..corpus.reading import read_aloud
 from ..errors import DataError, NestedNerError
 from ..evaluation.comparison import above
 from ..evaluation.scores import score
 from ..files import replacing
 from ..nesting.record import Record
+from ..pipeline.folders import pipeline_folder
 from ..terminal import printable
+from . import options
 from .console import err, out
 from .score_tables import print_scores
 
@@ -38,21 +40,19 @@ def evaluate(
     report: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write an HTML page of scores and errors.")
     ] = None,
-    format: Annotated[
-        str | None, typer.Option(help="The format of DATA. Default: told from its content.")
-    ] = None,
+    format: options.Format = None,
     threshold: Annotated[
         float | None,
         typer.Option(min=0, max=1, help="Count only entities at least this probable."),
     ] = None,
-    gpu: Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")] = -1,
+    gpu: options.Gpu = -1,
 ) -> None:
     """Score a pipeline, or a file of predictions, against gold data."""
     written = [path for path in (output, report) if path]
     _refuse_to_overwrite([Path(source), data], written)
-    if _holds_predictions(Path(source)):
+    if Path(source).exists() and not pipeline_folder(Path(source)):
         gold = _read_gold(data, format, None)
-        predicted = candidates = _read(Path(source), None, None)
+        predicted = candidates = read_aloud(Path(source), None, None)
         if threshold is not None:
             predicted = [_filtered(record, threshold) for record in candidates]
     else:
@@ -62,9 +62,9 @@ def evaluate(
         pipe = span_pipe(nlp)
         gold = _read_gold(data, format, pipe.key)
         threshold = pipe.cfg.get("threshold") if threshold is None else threshold
-        predicted = candidates = predict(nlp, gold, threshold)
+        predicted = candidates = _predict(nlp, gold, threshold)
         if report and threshold and threshold > _LOW_THRESHOLD:
-            candidates = predict(nlp, gold, _LOW_THRESHOLD)
+            candidates = _predict(nlp, gold, _LOW_THRESHOLD)
 
     scores = score(gold, predicted)
     if output:
@@ -81,11 +81,6 @@ def evaluate(
         out.print(f"Wrote {printable(str(path))}")
 
 
-def _holds_predictions(path: Path) -> bool:
-    configs = (path / "config.cfg", path / "model-best" / "config.cfg")
-    return path.exists() and not any(config.exists() for config in configs)
-
-
 def _refuse_to_overwrite(inputs: list[Path], outputs: list[Path]) -> None:
     taken = {path.resolve() for path in inputs}
     for path in outputs:
@@ -94,18 +89,8 @@ def _refuse_to_overwrite(inputs: list[Path], outputs: list[Path]) -> None:
         taken.add(path.resolve())
 
 
-def _read(path: Path, format: str | None, spans_key: str | None) -> list[Record]:
-    from ..corpus.reading import read
-
-    left_out: Counter[str] = Counter()
-    records = read(path, format, left_out, spans_key=spans_key)
-    for reason, count in left_out.items():
-        err.print(printable(f"Left out of {path}: {count:,} {reason}"))
-    return records
-
-
 def _read_gold(path: Path, format: str | None, spans_key: str | None) -> list[Record]:
-    gold = _read(path, format, spans_key)
+    gold = read_aloud(path, format, spans_key)
     skipped = sum(not record.annotated for record in gold)
     if skipped == len(gold):
         raise DataError(str(path), "No text here is annotated. Give the gold as the second path.")
@@ -120,20 +105,12 @@ def _filtered(record: Record, threshold: float) -> Record:
     return above(record, threshold)
 
 
-def predict(nlp: "Language", gold: list[Record], threshold: float | None) -> list[Record]:
+def _predict(nlp: "Language", gold: list[Record], threshold: float | None) -> list[Record]:
     from rich.progress import track
 
-    from ..corpus.docs import to_record
     from ..pipeline.loading import span_pipe
+    from ..pipeline.records import predict
 
-    for record in gold:
-        if len(record.text) > nlp.max_length:
-            problem = f"The text is over spaCy's limit of {nlp.max_length:,} characters. Split it."
-            raise DataError(record.where, problem)
-    pipe = span_pipe(nlp)
-    pipe.cfg["threshold"] = threshold
-    docs = nlp.pipe(record.text for record in gold)
-    shown = track(
-        docs, "Predicting", len(gold), console=err, transient=True, disable=not err.is_terminal
-    )
-    return [to_record(doc, pipe.key) for doc in shown]
+    span_pipe(nlp).cfg["threshold"] = threshold
+    found, hidden = predict(nlp, gold), not err.is_terminal
+    return list(track(found, "Predicting", len(gold), console=err, transient=True, disable=hidden))

@@ -9,8 +9,8 @@ import typer
 from rich.table import Column, Table
 
 from ..terminal import printable
+from . import options
 from .console import out
-from .convert import Data, Format, Lang, SpansKey
 
 if TYPE_CHECKING:
     from ..corpus.survey import Finding, Survey
@@ -19,10 +19,10 @@ _MOST_NESTINGS = 25
 
 
 def inspect(
-    data: Data,
-    format: Format = None,
-    lang: Lang = "en",
-    spans_key: SpansKey = None,
+    data: options.Data,
+    format: options.Format = None,
+    lang: options.Lang = "en",
+    spans_key: options.SpansKey = None,
     max_depth: Annotated[int, typer.Option(min=1, help="The levels that you will train.")] = 8,
 ) -> None:
     """Show what is in annotated data, and what training would lose."""

@@ -11,6 +11,7 @@ import typer
 
 from ..errors import NestedNerError
 from ..files import replacing
+from ..pipeline.folders import pipeline_folder
 from ..terminal import printable
 from .console import out
 
@@ -22,14 +23,15 @@ def package(
     version: Annotated[str, typer.Option(help="The package's version.")] = "1.0.0",
 ) -> None:
     """Build a wheel that `pip install` and then `spacy.load(name)` can use."""
+    if not (folder := pipeline_folder(pipeline)):
+        raise NestedNerError(f"{pipeline} holds no pipeline. Name the --output of a training.")
+
     from spacy.cli.package import package as build
 
-    if not (pipeline / "meta.json").is_file():
-        raise NestedNerError(f"{pipeline} is no pipeline's folder. Name one such as model-best.")
     name = "_".join(re.findall("[a-z0-9]+", name.lower()))
     with tempfile.TemporaryDirectory() as scratch:
         build(
-            pipeline.resolve(),
+            folder.resolve(),
             Path(scratch),
             name=name or None,
             version=version,

@@ -2,48 +2,45 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from ..pipeline.folders import BEST
 from ..terminal import printable
-from . import training_options as option
+from . import options, training_options
 from .console import err, out
 from .score_tables import print_scores
-
-if TYPE_CHECKING:
-    from ..nesting.record import Record
 
 
 def train(
     context: typer.Context,
-    data: option.Data,
-    output: option.Output,
-    dev: option.Dev = "",
-    lang: option.Lang = "",
-    config: option.ConfigName = "",
-    vectors: option.Vectors = "",
-    tagger: option.Tagger = "",
-    transformer: option.Transformer = "",
+    data: options.Data,
+    output: training_options.Output,
+    dev: training_options.Dev = "",
+    lang: training_options.Lang = "",
+    config: training_options.ConfigName = "",
+    vectors: training_options.Vectors = "",
+    tagger: training_options.Tagger = "",
+    transformer: training_options.Transformer = "",
     base: Annotated[str, typer.Option(help="A trained pipeline to go on from or add to.")] = "",
-    gpu: option.Gpu = -1,
-    format: option.Format = "",
+    gpu: options.Gpu = -1,
+    format: options.Format = None,
     overrides: Annotated[str, typer.Option(help="Config overrides, as one string.")] = "",
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run.")] = False,
+    overwrite: options.Overwrite = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a stopped run.")] = False,
 ) -> None:
     """Train a pipeline into OUTPUT/model-best. Takes `--section.key value` config overrides."""
     from ..training import run
     from ..training.configs import Options
-    from ..training.loop import BEST
 
     if run.has_run(output) and not (overwrite or resume):
         raise run.refusal(output)
-    settings = option.parse_overrides(context.args, overrides)
-    options = Options(config, lang, vectors, tagger, base, transformer, gpu, settings)
-    full_config, splits = option.gather(data, dev, format, output, options)
+    settings = training_options.parse_overrides(context.args, overrides)
+    chosen = Options(config, lang, vectors, tagger, base, transformer, gpu, settings)
+    full_config, splits = training_options.gather(data, dev, format, output, chosen)
     try:
-        run.run(full_config, options, splits, output, overwrite=overwrite, resume=resume)
+        run.run(full_config, chosen, splits, output, overwrite=overwrite, resume=resume)
     except KeyboardInterrupt:
         kept = f" The best model so far is {output / BEST}." if (output / BEST).exists() else ""
         err.print(printable(f"Stopped.{kept} To go on, run the same command with --resume."))
@@ -52,15 +49,15 @@ def train(
 
 
 def _print_result(best: Path, dev: Path) -> None:
+    """The scores are those of the pipeline as it was saved, with the counts behind them."""
     from ..corpus.reading import read
     from ..evaluation.scores import overall
-    from ..pipeline.loading import load, span_pipe
-    from .evaluate import predict
+    from ..pipeline.loading import load
+    from ..pipeline.records import predict
 
-    gold: list[Record] = read(dev)
+    gold = read(dev)
     out.print("\nOn the dev set:")
-    nlp = load(str(best))
-    print_scores(overall(gold, predict(nlp, gold, span_pipe(nlp).cfg["threshold"])), brief=True)
+    print_scores(overall(gold, list(predict(load(str(best)), gold))), brief=True)
     out.print(printable(f"The pipeline is in {best}. Next:"))
     for command in (
         ["nested-ner", "evaluate", best, dev, "--report", best.parent / "report.html"],

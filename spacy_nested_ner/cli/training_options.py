@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from ..training.configs import Options
     from ..training.data import Splits
 
-Data = Annotated[Path, typer.Argument(metavar="DATA", help="Annotations: a file or folder.")]
 Output = Annotated[Path, typer.Option("--output", "-o", file_okay=False, help="The run's folder.")]
 Dev = Annotated[str, typer.Option(help="Dev data. Default: a tenth of DATA, by document.")]
 Lang = Annotated[str, typer.Option(help="spaCy's code for the language. Default: en.")]
@@ -24,8 +23,6 @@ ConfigName = Annotated[
 Vectors = Annotated[str, typer.Option(help="A spaCy pipeline, or a word2vec or fastText file.")]
 Tagger = Annotated[str, typer.Option(help="For reimers2014. Default: the vectors' pipeline.")]
 Transformer = Annotated[str, typer.Option(help="A Hugging Face model's name or folder.")]
-Gpu = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
-Format = Annotated[str, typer.Option(help="The format of DATA. Default: told from its content.")]
 
 
 def parse_overrides(arguments: list[str], joined: str = "") -> dict[str, Any]:
@@ -43,7 +40,7 @@ def parse_overrides(arguments: list[str], joined: str = "") -> dict[str, Any]:
 
 
 def gather(
-    data: Path, dev: str, format: str, output: Path, options: "Options"
+    data: Path, dev: str, format: str | None, output: Path, options: "Options"
 ) -> tuple["Config", "Splits"]:
     """Read the config and the data, and make `options.vectors` name a pipeline."""
     from ..resources.vector_files import as_pipeline
@@ -58,9 +55,7 @@ def gather(
             raise NestedNerError(f"{output} would be read as data. Put --output outside {path}.")
     config = read_config(options)
     key = config["components"]["nested_ner"].get("spans_key", "sc")
-    splits = load_splits(
-        data, Path(dev) if dev else None, format or None, None if key == "sc" else key
-    )
+    splits = load_splits(data, Path(dev) if dev else None, format, None if key == "sc" else key)
     if options.vectors:
         lang = language(config, options, splits.card)
         options.vectors = as_pipeline(options.vectors, lang, output)

@@ -6,22 +6,22 @@ from typing import Annotated
 import typer
 
 from ..terminal import printable
-from . import training_options as option
+from . import options, training_options
 from .console import err, out
 
 
 def tune(
     context: typer.Context,
-    data: option.Data,
-    output: option.Output,
-    dev: option.Dev = "",
-    lang: option.Lang = "",
-    config: option.ConfigName = "",
-    vectors: option.Vectors = "",
-    tagger: option.Tagger = "",
-    transformer: option.Transformer = "",
-    gpu: option.Gpu = -1,
-    format: option.Format = "",
+    data: options.Data,
+    output: training_options.Output,
+    dev: training_options.Dev = "",
+    lang: training_options.Lang = "",
+    config: training_options.ConfigName = "",
+    vectors: training_options.Vectors = "",
+    tagger: training_options.Tagger = "",
+    transformer: training_options.Transformer = "",
+    gpu: options.Gpu = -1,
+    format: options.Format = None,
     trials: Annotated[int, typer.Option(min=1, help="Trainings in all.")] = 30,
     random_trials: Annotated[int, typer.Option(min=1, help="How many of them are random.")] = 5,
 ) -> None:
@@ -29,11 +29,11 @@ def tune(
     from ..training import tuning
     from ..training.configs import Options
 
-    settings = option.parse_overrides(context.args)
-    options = Options(config, lang, vectors, tagger, None, transformer, gpu, settings)
-    full_config, splits = option.gather(data, dev, format, output, options)
+    settings = training_options.parse_overrides(context.args)
+    chosen = Options(config, lang, vectors, tagger, None, transformer, gpu, settings)
+    full_config, splits = training_options.gather(data, dev, format, output, chosen)
     try:
-        score = tuning.tune(full_config, options, splits, output, trials, random_trials)
+        score = tuning.tune(full_config, chosen, splits, output, trials, random_trials)
     except KeyboardInterrupt:
         err.print("Stopped. Run the same command to go on.")
         raise typer.Exit(130) from None

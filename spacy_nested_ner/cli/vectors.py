@@ -9,6 +9,7 @@ import typer
 
 from ..errors import DataError, NestedNerError
 from ..terminal import printable
+from . import options
 from .console import err, out
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def vectors(
     output: Annotated[
         Path, typer.Argument(metavar="OUTPUT", help="The folder to write, for --vectors.")
     ],
-    lang: Annotated[str, typer.Option(help="The language of the text.")] = "en",
+    lang: options.Lang = "en",
     grain: Annotated[
         str | None,
         typer.Option(
@@ -37,8 +38,8 @@ def vectors(
     threads: Annotated[
         int, typer.Option(min=1, help="More are faster, but no longer repeat exactly.")
     ] = 1,
-    text_key: Annotated[str, typer.Option(help="The key or column with the text.")] = "text",
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace OUTPUT.")] = False,
+    text_key: options.TextKey = "text",
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Pretrain word2vec vectors on raw text, for train's --vectors."""
     from rich.progress import Progress

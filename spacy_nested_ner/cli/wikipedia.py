@@ -7,6 +7,7 @@ import typer
 
 from ..errors import NestedNerError
 from ..terminal import printable
+from . import options
 from .console import err, out
 
 
@@ -19,7 +20,7 @@ def wikipedia(
         str, typer.Option(help="A pipeline that parses the language, such as de_core_news_md.")
     ],
     processes: Annotated[int, typer.Option(min=1, help="How many processes parse.")] = 1,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace OUTPUT.")] = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Build the definition table, and lists of persons and places, from a Wikipedia dump."""
     import rich.progress

@@ -1,5 +1,6 @@
 """Reads annotated data: a file, a folder or an archive, in any supported format."""
 
+import logging
 import tempfile
 from collections import Counter
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from .detection import FORMATS, format_named, parse
 from .folders import data_files
 from .limits import MAX_LABELS
 from .source import Omission, Source
+
+_log = logging.getLogger("spacy_nested_ner")
 
 
 @dataclass
@@ -40,6 +43,15 @@ def read(
     if left_out is not None:
         left_out.update(omission.reason for omission in data.omissions)
     return data.records
+
+
+def read_aloud(path: Path, format: str | None, spans_key: str | None) -> list[Record]:
+    """As `read`, with a warning for each kind of thing that was passed over."""
+    left_out: Counter[str] = Counter()
+    records = read(path, format, left_out, spans_key=spans_key)
+    for reason, count in left_out.items():
+        _log.warning(f"Left out of {path}: {count:,} {reason}.")
+    return records
 
 
 def read_data(path: Path, format: str | None = None, *, spans_key: str | None = None) -> Data:

@@ -7,6 +7,7 @@ import spacy
 from spacy.language import Language
 
 from ..errors import NestedNerError
+from .folders import pipeline_folder
 
 
 def use_gpu(gpu: int) -> None:
@@ -24,9 +25,8 @@ def use_gpu(gpu: int) -> None:
 def load(name_or_path: str, gpu: int = -1) -> Language:
     """An installed package, a pipeline's folder, or the output folder of `nested-ner train`."""
     use_gpu(gpu)
-    for folder in (Path(name_or_path), Path(name_or_path, "model-best")):
-        if (folder / "meta.json").is_file() and (folder / "config.cfg").is_file():
-            return spacy.load(folder)
+    if folder := pipeline_folder(Path(name_or_path)):
+        return spacy.load(folder)
     if not spacy.util.is_package(name_or_path):
         raise NestedNerError(
             f"{name_or_path} is neither a folder with a trained pipeline nor an installed one."
@@ -34,11 +34,15 @@ def load(name_or_path: str, gpu: int = -1) -> Language:
     return spacy.load(name_or_path)
 
 
-def span_pipe(nlp: Language) -> Any:
-    """The pipe named `nested_ner`, or else the first of that kind, or else a `spancat`."""
+def first_pipe(nlp: Language, *factories: str) -> Any:
+    """A pipe of the first of these kinds that there is, or None. The name `nested_ner` wins."""
     names = sorted(nlp.component_names, key=lambda name: name != "nested_ner")
-    for factory in ("nested_ner", "spancat", "spancat_singlelabel"):
-        for name in names:
-            if nlp.get_pipe_meta(name).factory == factory:
-                return nlp.get_pipe(name)
-    raise NestedNerError(f"The pipeline has no nested_ner pipe. Its pipes are {nlp.pipe_names}.")
+    found = (n for factory in factories for n in names if nlp.get_pipe_meta(n).factory == factory)
+    return next(map(nlp.get_pipe, found), None)
+
+
+def span_pipe(nlp: Language) -> Any:
+    """Our pipe, or else a `spancat`."""
+    if (pipe := first_pipe(nlp, "nested_ner", "spancat", "spancat_singlelabel")) is None:
+        raise NestedNerError(f"The pipeline has no nested_ner pipe, only {nlp.pipe_names}.")
+    return pipe

@@ -17,6 +17,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..corpus.docs import to_record
+from ..corpus.limits import MAX_LABELS
 from ..errors import NestedNerError
 from ..evaluation.scores import overall
 from ..files import replacing
@@ -27,8 +28,6 @@ from ..networks.threads import one_thread
 from . import saving, survey
 from .gold import batch_gold
 from .trees import SCORED
-
-MAX_LABELS = 256
 
 
 class NestedNer(TrainablePipe):

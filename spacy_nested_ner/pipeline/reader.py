@@ -8,17 +8,17 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from spacy.language import Language
-from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import registry
 
 from ..corpus.docs import to_reference
 from ..corpus.reading import read
-from ..errors import DataError, NestedNerError
+from ..errors import NestedNerError
 from ..models.segments import cut_points
 from ..nesting.record import Record
 from ..nesting.tree import Entity
 from .loading import span_pipe
+from .records import tokenize
 
 # spaCy resolves a reader once to initialise and again to train, and calls it at each evaluation.
 _READ: WeakKeyDictionary[Language, dict[tuple, list[Example]]] = WeakKeyDictionary()
@@ -44,13 +44,6 @@ def create_reader(path: str | None, split: bool = False) -> Callable[[Language],
         return list(known[key])
 
     return examples
-
-
-def tokenize(nlp: Language, record: Record) -> Doc:
-    if len(record.text) > nlp.max_length:
-        problem = f"The text is over spaCy's limit of {nlp.max_length:,} characters. Split it."
-        raise DataError(record.where, problem)
-    return nlp.make_doc(record.text)
 
 
 def _examples(nlp: Language, record: Record, key: str, split: bool) -> Iterator[Example]:

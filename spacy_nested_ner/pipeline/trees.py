@@ -44,7 +44,7 @@ class _Tree:
         """Reads a long group only in part, or walking its tree would take quadratic time."""
         if group is not self.group or len(group) != len(self.found):
             return False
-        places = range(0, len(group), len(group) // 16 + 1)
+        places = range(len(group) - 1, -1, -(len(group) // 16 + 1))
         return all(_entity(group[place]) == self.found[place] for place in places)
 
 

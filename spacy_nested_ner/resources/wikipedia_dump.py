@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import ParseError, iterparse
+from defusedxml.ElementTree import DefusedXMLParser, ParseError, iterparse
 
 from ..errors import DataError, import_extra
 
@@ -52,8 +52,11 @@ def read_articles(file: BinaryIO, path: Path) -> Iterator[Article]:
 
 
 def _pages(file: BinaryIO, path: Path) -> Iterator[Element]:
+    # MediaWiki writes only UTF-8, and expat has no error of its own for an unknown encoding.
+    parser = DefusedXMLParser(encoding="utf-8")
     try:
-        events = iterparse(bz2.BZ2File(file) if path.suffix == ".bz2" else file, ("start", "end"))
+        content = bz2.BZ2File(file) if path.suffix == ".bz2" else file
+        events = iterparse(content, ("start", "end"), parser)
         _, root = next(events)
         if root.tag.rpartition("}")[2] != "mediawiki":
             raise DataError(str(path), f"This XML is not a MediaWiki dump. {_ADVICE}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..corpus.source import Source
 from ..errors import DataError
 
 
@@ -10,13 +11,9 @@ def read_lines(path: Path) -> Iterator[tuple[str, str]]:
     """The file and number of each line that is not blank, and the line itself, stripped."""
     if not path.is_file():
         raise DataError(str(path), "There is no such file. Check the path in the config.")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        number = error.object.count(b"\n", 0, error.start) + 1
-        raise DataError(f"{path}:{number}", "This is not UTF-8. Save the file as UTF-8.") from error
-    for number, line in enumerate(text.split("\n"), 1):
+    source = Source(path, str(path))
+    for number, line in source.lines():
         if "\0" in line:
-            raise DataError(f"{path}:{number}", "This holds a NUL. Save the file as UTF-8 text.")
+            raise DataError(source.at(number), "This holds a NUL. Save the file as UTF-8 text.")
         if line.strip():
-            yield f"{path}:{number}", line.strip()
+            yield source.at(number), line.strip()

@@ -7,12 +7,12 @@ from spacy.language import DEFAULT_CONFIG, Language
 from spacy.util import registry, resolve_dot_names
 from thinc.api import Config
 
-from ..corpus.docs import to_record
 from ..errors import NestedNerError
 from ..nesting.record import Record
 from ..nesting.tree import in_order, split_crossing
+from ..pipeline.loading import first_pipe
 from ..pipeline.pipe import NestedNer
-from ..pipeline.reader import tokenize
+from ..pipeline.records import predict
 from .configs import Options, read_config
 from .data import Splits
 
@@ -24,11 +24,6 @@ _CONFIGS = {
     "word_encoder": "ju2018",
     "word_features": "reimers2014",
 }
-
-
-def own_pipe(nlp: Language) -> NestedNer | None:
-    pipes = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, NestedNer)]
-    return min(pipes, key=lambda pipe: pipe.name != "nested_ner", default=None)
 
 
 def config_for(pipe: NestedNer, config: Config, options: Options) -> Config:
@@ -69,10 +64,7 @@ def rehearse(nlp: Language, pipe: NestedNer, splits: Splits) -> Splits:
         known = None if record.annotated_labels is None else [*record.annotated_labels, *labels]
         return replace(record, entities=entities, annotated_labels=known and sorted(known))
 
-    docs = nlp.pipe(tokenize(nlp, record) for record in splits.train)
-    train = [
-        completed(r, to_record(doc, pipe.key)) for r, doc in zip(splits.train, docs, strict=True)
-    ]
+    train = list(map(completed, splits.train, predict(nlp, splits.train)))
     dev = [replace(r, annotated_labels=sorted(_looked_for(r, present))) for r in splits.dev]
     return Splits(train, dev, splits.card)
 
@@ -85,15 +77,14 @@ def _looked_for(record: Record, present: set[str]) -> set[str]:
 
 def prepare(nlp: Language, config: Config) -> None:
     """Make the base ready to train as `config` says, with every other pipe frozen."""
-    pipe = own_pipe(nlp)
+    pipe = first_pipe(nlp, "nested_ner")
     is_new = pipe is None
     filled = DEFAULT_CONFIG.merge(config).interpolate()
     for section in ("corpora", "training"):
         nlp.config[section] = filled[section]
     if pipe is None:
         settings = dict(filled["components"]["nested_ner"])
-        pipe = nlp.add_pipe(settings.pop("factory"), name="nested_ner", config=settings)  # type: ignore[assignment]
-    assert pipe is not None
+        pipe = nlp.add_pipe(settings.pop("factory"), name="nested_ner", config=settings)
     if any("listener" in node.name for node in pipe.model.walk()):
         raise NestedNerError(
             "--base trains the nested_ner pipe alone, and this one listens to another pipe. "

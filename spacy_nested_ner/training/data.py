@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..corpus.folders import CORPUS_CARD
-from ..corpus.reading import read
+from ..corpus.reading import read_aloud
 from ..errors import DataError
 from ..nesting.record import Record
 
@@ -56,11 +56,9 @@ def _part(folder: Path, *names: str) -> Path | None:
 
 
 def _annotated(path: Path, format: str | None, spans_key: str | None) -> list[Record]:
-    left_out: Counter[str] = Counter()
-    records = read(path, format, left_out, spans_key=spans_key)
-    left_out["texts that nobody has annotated"] = sum(not record.annotated for record in records)
-    for reason, count in (+left_out).items():
-        _log.warning(f"Left out of {path}: {count:,} {reason}.")
+    records = read_aloud(path, format, spans_key)
+    if count := sum(not record.annotated for record in records):
+        _log.warning(f"Left out of {path}: {count:,} texts that nobody has annotated.")
     if not any(record.entities for record in records):
         raise DataError(
             str(path),

@@ -14,7 +14,8 @@ from thinc.api import Config, fix_random_seed
 from ..corpus.writing import write
 from ..errors import NestedNerError
 from ..files import replacing
-from ..pipeline.loading import load, use_gpu
+from ..pipeline.folders import BEST
+from ..pipeline.loading import first_pipe, load, use_gpu
 from . import base, configs, loop
 from .data import Splits
 
@@ -24,7 +25,7 @@ _INPUT_FILES = ["config.cfg", "train.jsonl", "dev.jsonl"]
 
 
 def has_run(output: Path) -> bool:
-    return (output / loop.BEST).exists() or (output / loop.CHECKPOINT).exists()
+    return (output / BEST).exists() or (output / loop.CHECKPOINT).exists()
 
 
 def refusal(output: Path) -> NestedNerError:
@@ -49,7 +50,7 @@ def run(
     """Train into `output/model-best`, and return the best dev score."""
     use_gpu(options.gpu)
     nlp = load(options.base) if options.base else None
-    if nlp is not None and (pipe := base.own_pipe(nlp)):
+    if nlp is not None and (pipe := first_pipe(nlp, "nested_ner")):
         config = base.config_for(pipe, config, options)
         splits = base.rehearse(nlp, pipe, splits)
     configs.complete(config, options, splits)

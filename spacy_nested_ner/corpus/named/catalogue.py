@@ -53,6 +53,7 @@ CORPORA = {
         "CC BY 4.0",
         "https://github.com/UKPLab/deeplearning4nlp-tutorial",
         lang="de",
+        max_depth=2,
         counts={
             "sentences": _each(24_000, 2_200, 5_100),
             "outer": _each(29_078, 2_674, 6_178),

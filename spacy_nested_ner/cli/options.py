@@ -1,0 +1,18 @@
+"""The arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Data = Annotated[Path, typer.Argument(metavar="DATA", help="Annotations: a file, folder or zip.")]
+Format = Annotated[
+    str | None, typer.Option(help="The format of DATA. Default: told from its content.")
+]
+Lang = Annotated[str, typer.Option(help="spaCy's code for the language.")]
+SpansKey = Annotated[
+    str | None, typer.Option(help="The span group to read from spaCy's formats; ents for doc.ents.")
+]
+TextKey = Annotated[str, typer.Option(help="The key or column with the text.")]
+Gpu = Annotated[int, typer.Option(min=-1, help="The GPU to use, or -1 for the CPU.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
