@@ -1,6 +1,5 @@
 """`nested-ner convert`"""
 
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -23,13 +22,13 @@ def convert(
     spans_key: options.SpansKey = None,
 ) -> None:
     """Convert annotations from one format to another."""
-    from ..corpus.reading import read_data
+    from ..corpus.reading import read_aloud
     from ..corpus.writing import output_format, write
 
     to = output_format(output, to)
     if output.resolve() == data.resolve():
         raise DataError(str(output), "The output would replace the input. Name another file.")
-    found = read_data(data, format, spans_key=spans_key)
+    found = read_aloud(data, format, spans_key)
     lost = write(found.records, output, to, lang)
 
     entities = sum(len(record.entities) for record in found.records)
@@ -38,9 +37,6 @@ def convert(
     )
     if unannotated := sum(not record.annotated for record in found.records):
         out.print(f"Texts that are not annotated: {unannotated:,}")
-    firsts = dict(reversed(found.omissions))
-    for reason, count in Counter(reason for reason, _ in found.omissions).items():
-        err.print(printable(f"Left out {reason}: {count:,}, first at {firsts[reason]}"))
     for what, count in lost.items():
         err.print(f"Lost, as {to} cannot hold {what}: {count:,}")
     out.print(printable(f"Wrote {output} as {to}."))

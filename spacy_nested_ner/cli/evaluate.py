@@ -52,7 +52,7 @@ def evaluate(
     _refuse_to_overwrite([Path(source), data], written)
     if Path(source).exists() and not pipeline_folder(Path(source)):
         gold = _read_gold(data, format, None)
-        predicted = candidates = read_aloud(Path(source), None, None)
+        predicted = candidates = read_aloud(Path(source), None, None).records
         if threshold is not None:
             predicted = [_filtered(record, threshold) for record in candidates]
     else:
@@ -90,7 +90,7 @@ def _refuse_to_overwrite(inputs: list[Path], outputs: list[Path]) -> None:
 
 
 def _read_gold(path: Path, format: str | None, spans_key: str | None) -> list[Record]:
-    gold = read_aloud(path, format, spans_key)
+    gold = read_aloud(path, format, spans_key).records
     skipped = sum(not record.annotated for record in gold)
     if skipped == len(gold):
         raise DataError(str(path), "No text here is annotated. Give the gold as the second path.")

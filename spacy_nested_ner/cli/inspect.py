@@ -41,7 +41,7 @@ def inspect(
 
     findings = {
         "Entities that cross another (one of each pair is learnt)": facts.crossing,
-        f"Entities that the {lang} tokenizer cuts (train picks a finer one)": facts.cut,
+        f"Entities that the {lang} tokenizer cuts (if many, train takes a finer one)": facts.cut,
         f"Entities above level {max_depth}": facts.too_high,
         "Texts repeated with the same entities": facts.repeated_texts,
         "Texts repeated with other entities": facts.conflicting_texts,

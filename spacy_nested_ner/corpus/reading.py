@@ -45,13 +45,13 @@ def read(
     return data.records
 
 
-def read_aloud(path: Path, format: str | None, spans_key: str | None) -> list[Record]:
-    """As `read`, with a warning for each kind of thing that was passed over."""
-    left_out: Counter[str] = Counter()
-    records = read(path, format, left_out, spans_key=spans_key)
-    for reason, count in left_out.items():
-        _log.warning(f"Left out of {path}: {count:,} {reason}.")
-    return records
+def read_aloud(path: Path, format: str | None, spans_key: str | None) -> Data:
+    """As `read_data`, with a warning for each kind of thing that was passed over."""
+    data = read_data(path, format, spans_key=spans_key)
+    firsts = dict(reversed(data.omissions))
+    for reason, count in Counter(reason for reason, _ in data.omissions).items():
+        _log.warning(f"Left out {reason}: {count:,}, first at {firsts[reason]}")
+    return data
 
 
 def read_data(path: Path, format: str | None = None, *, spans_key: str | None = None) -> Data:

@@ -125,4 +125,4 @@ def _describe(entity: Entity, record: Record) -> str:
 
 
 def _quote(text: str) -> str:
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:28]}...{text[-29:]}"'

@@ -56,9 +56,9 @@ def _part(folder: Path, *names: str) -> Path | None:
 
 
 def _annotated(path: Path, format: str | None, spans_key: str | None) -> list[Record]:
-    records = read_aloud(path, format, spans_key)
+    records = read_aloud(path, format, spans_key).records
     if count := sum(not record.annotated for record in records):
-        _log.warning(f"Left out of {path}: {count:,} texts that nobody has annotated.")
+        _log.warning(f"Left out texts that nobody has annotated: {count:,}, in {path}")
     if not any(record.entities for record in records):
         raise DataError(
             str(path),

@@ -70,7 +70,8 @@ def train(nlp: Language, output: Path) -> float:
     before_to_disk = loop.create_before_to_disk_callback(settings["before_to_disk"])
 
     def keep(info: dict[str, Any]) -> checkpoint.Progress:
-        if info["score"] > progress.best_score:
+        # Of equals the later wins: on a tiny dev set, all may score 0.
+        if info["score"] >= progress.best_score:
             scores = {k: v for k, v in info["other_scores"].items() if k.startswith("spans_") and v}
             nlp.meta["performance"] = nlp.meta.get("performance", {}) | scores
             with nlp.use_params(sgd.averages), replacing(output / BEST) as draft:

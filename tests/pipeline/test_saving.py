@@ -62,6 +62,11 @@ def test_kernels_run_from_a_read_only_install(tmp_path, has_home):
         (tmp_path / "home").touch()
     home = {"XDG_CACHE_HOME": str(tmp_path / "home"), "HOME": str(tmp_path / "home")}
     env = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"} | home
-    program = "from spacy_nested_ner.networks.kernels.matmul import aligned; print(len(aligned(3)))"
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=env) == b"3\n"
-    assert any((tmp_path / "home").rglob("*.nbc")) == has_home
+    program = (
+        "import logging, sys; logging.basicConfig(level='INFO', stream=sys.stdout);"
+        "from spacy_nested_ner.networks.kernels.matmul import aligned; print(len(aligned(3)))"
+    )
+    command = [sys.executable, "-c", program]
+    first, second = (subprocess.check_output(command, cwd=tmp_path, env=env) for _ in range(2))
+    assert first.endswith(b"3\n") and second.endswith(b"3\n")
+    assert b"Compiling" in first and (b"Compiling" not in second) == has_home

@@ -64,10 +64,17 @@ def test_one_command_trains_and_says_what_next(cli, scores_of, data, sample):
 def test_dev_is_held_out_by_document_and_unannotated_texts_are_left_out(cli, records):
     rows = [Record(r.text, r.entities, document=str(i // 10)) for i, r in enumerate(records[:200])]
     write([*rows, Record("Nobody read this.", annotated=False)], Path("d.jsonl"))
-    assert "1 texts that nobody has annotated" in cli("train", "d.jsonl", "-o", "m", *QUICK, 2).err
+    assert "nobody has annotated: 1" in cli("train", "d.jsonl", "-o", "m", *QUICK, 2).err
     train, dev = (read(Path(f"m/inputs/{name}.jsonl")) for name in ("train", "dev"))
     assert len(train) + len(dev) == 200 and 10 <= len(dev) <= 30
     assert not {record.document for record in train} & {record.document for record in dev}
+
+
+def test_of_equal_dev_scores_the_last_model_is_kept(cli, names):
+    Path("train.brackets").write_text("the [ORG Bank of [LOC China]]\n")
+    Path("dev.brackets").write_text("[PER Li]\n")
+    cli("train", "train.brackets", "--dev", "dev.brackets", "-o", "m")
+    assert names(spacy.load("m/model-best")("the Bank of China")) == ["Bank of China", "China"]
 
 
 def test_a_split_folder_is_not_trained_on_its_test_set(cli, sample):
