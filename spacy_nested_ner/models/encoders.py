@@ -11,7 +11,8 @@ from spacy.util import registry
 from thinc.api import Model
 from torch import Tensor
 
-from ..networks.encoders import ContextEncoder, Encoder, LanguageModel, WordEncoder
+from ..networks.encoders import ContextEncoder, Encoder, WordEncoder
+from ..networks.language_model import LanguageModel
 from ..networks.words import CharacterCNN, CharacterLSTM
 from . import static_vectors
 from .lexicon import Lexicon, count_words, table_size
@@ -68,7 +69,7 @@ def _build_context_encoder(
     return ContextEncoder(
         n_words=table_size(counts),
         spelling=CharacterCNN(character_width, filters),
-        language_model=LanguageModel(settings["size"], hidden=settings["size"] // 2, n_words=4000),
+        language_model=LanguageModel(settings["size"], settings["vector_width"]),
         **settings,
     )
 
@@ -129,14 +130,16 @@ def _encode(
     if not derived:
         derived.update(lexicon=Lexicon(shim.sizes, spellings), cache=WordCache())
     describe = partial(derived["lexicon"].describe, segments.docs[0].vocab)
+    # Trained on single sentences, a BiLSTM loses a point of F1 if it is run across several.
+    lengths = segments.sentence_lengths()
     if not is_train:
         with torch.no_grad():
             table, rows = derived["cache"].look_up(
                 segments.orths, lambda orths: encoder.per_word(describe(orths))
             )
-            return encoder.in_context(table, rows, segments.lengths), lambda d_rows: None
+            return encoder.in_context(table, rows, lengths), lambda d_rows: None
     orths, rows = np.unique(segments.orths, return_inverse=True)
-    vectors, own_loss = encoder(describe(orths.tolist()), rows, segments.lengths)
+    vectors, own_loss = encoder(describe(orths.tolist()), rows, lengths)
 
     def backprop(d_vectors: Tensor) -> None:
         if own_loss.requires_grad:

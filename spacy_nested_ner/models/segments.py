@@ -20,8 +20,9 @@ _PAST_SENTENCE = 16
 #: How far one reads past, and the next before, a cut that is not at a sentence end.
 _PAST_CUT, _BEFORE_CUT = 64, 32
 
-_STOPS = np.array([get_string_id(mark) for mark in [*".!?…।؟", "..."]], np.uint64)
 _UNSPACED_STOPS = np.array([get_string_id(mark) for mark in "。！？"], np.uint64)
+_STOPS = np.array([*map(get_string_id, [*".!?…।؟", "..."]), *_UNSPACED_STOPS], np.uint64)
+_COLUMNS = [ORTH, IDX, LENGTH, IS_LOWER, IS_TITLE, IS_SPACE]
 
 
 class Segments(NamedTuple):
@@ -36,6 +37,16 @@ class Segments(NamedTuple):
     orths: np.ndarray
     #: Of the positions that show one token, one owns it. An entity counts where it starts on one.
     owned: np.ndarray
+    #: Whether punctuation seems to end a sentence there.
+    stops: np.ndarray
+
+    def sentence_lengths(self) -> np.ndarray:
+        """The lengths of the sequences' likely sentences, or of the parts that they hold."""
+        is_last = self.stops.copy()
+        is_last[self.lengths.cumsum() - 1] = True
+        ends = is_last.nonzero()[0] + 1
+        ends[1:] -= ends[:-1].copy()
+        return ends
 
     def chunks(self, size: int) -> Iterator["Segments"]:
         """Runs of whole sequences of about `size` positions."""
@@ -47,29 +58,30 @@ class Segments(NamedTuple):
         cuts = np.unique(starts.searchsorted(np.linspace(0, len(self.tokens), count + 1)))
         for first, stop in pairwise(cuts):
             part = slice(starts[first], starts[stop])
-            per_position = self.tokens[part], self.orths[part], self.owned[part]
+            per_position = self.tokens[part], self.orths[part], self.owned[part], self.stops[part]
             yield Segments(self.docs, self.offsets, self.lengths[first:stop], *per_position)
 
 
 def cut(docs: Sequence[Doc]) -> Segments:
     offsets = np.cumsum([0, *map(len, docs)])
-    arrays = [doc.to_array([ORTH, IS_SPACE]) for doc in docs]
-    orths, is_space = np.concatenate(arrays or [np.zeros((0, 2), np.uint64)]).T
-    words = (is_space == 0).nonzero()[0]
+    arrays = [doc.to_array(_COLUMNS) for doc in docs]
+    columns = np.concatenate(arrays or [np.zeros((0, len(_COLUMNS)), np.uint64)])
+    words = (columns[:, -1] == 0).nonzero()[0]
+    orths, starts, sizes, lower, title, _ = columns[words].T
+    stops = _stops(orths, starts, sizes, lower, title)
     bounds = words.searchsorted(offsets)
     lengths = bounds[1:] - bounds[:-1]
     if lengths.max(initial=0) <= WHOLE:
         owned = np.ones(len(words), bool)
-        return Segments(docs, offsets, lengths[lengths > 0], words, orths[words], owned)
-    windows = [
-        np.array(_windows(doc) if length > WHOLE else [(0, 0, length, length)]) + first
-        for doc, first, length in zip(docs, bounds, lengths, strict=False)
-        if length
-    ]
-    starts, own_starts, own_ends, ends = np.concatenate(windows).T
-    positions, lengths = ranges(starts, ends), ends - starts
-    owned = (positions >= own_starts.repeat(lengths)) & (positions < own_ends.repeat(lengths))
-    return Segments(docs, offsets, lengths, words[positions], orths[words[positions]], owned)
+        return Segments(docs, offsets, lengths[lengths > 0], words, orths, owned, stops)
+    # A blank line is a good place for a cut too.
+    breaks = stops.copy()
+    breaks[:-1] |= (starts[1:] > starts[:-1] + sizes[:-1] + 1) & (lower[1:] == 0)
+    windows = [np.array(_windows(breaks[a:b])) + a for a, b in pairwise(bounds) if a < b]
+    firsts, own_starts, own_ends, ends = np.concatenate(windows).T
+    at, lengths = ranges(firsts, ends), ends - firsts
+    owned = (at >= own_starts.repeat(lengths)) & (at < own_ends.repeat(lengths))
+    return Segments(docs, offsets, lengths, words[at], orths[at], owned, stops[at])
 
 
 def cut_points(doc: Doc) -> list[int]:
@@ -81,11 +93,12 @@ def cut_points(doc: Doc) -> list[int]:
     return segments.tokens[segments.owned][1:][np.diff(sequences) > 0].tolist()
 
 
-def _windows(doc: Doc) -> list[tuple[int, int, int, int]]:
-    """Each sequence's start, the start and end of what it owns, and its end, in words."""
-    ends = _sentence_ends(doc)
-    total, windows, start = ends[-1], [], 0
-    for end in ends:
+def _windows(breaks: np.ndarray) -> list[tuple[int, int, int, int]]:
+    """Each sequence's start, the start and end of what it owns, and its end, in a doc's words."""
+    total, windows, start = len(breaks), [], 0
+    if total <= WHOLE:
+        return [(0, 0, total, total)]
+    for end in [*(breaks[:-1].nonzero()[0] + 1).tolist(), total]:
         if end - start < _GATHER and end < total:
             continue
         count = -(-(end - start) // WHOLE)
@@ -97,13 +110,16 @@ def _windows(doc: Doc) -> list[tuple[int, int, int, int]]:
     return windows
 
 
-def _sentence_ends(doc: Doc) -> list[int]:
-    """The likely ones, in words, from punctuation and blank lines."""
-    columns = doc.to_array([ORTH, IS_SPACE, IDX, LENGTH, IS_LOWER, IS_TITLE])
-    orths, _, starts, sizes, lower, title = columns[columns[:, 1] == 0].T
-    gaps = starts[1:] - starts[:-1] - sizes[:-1]
-    # As in "St. Louis" or "J. Smith".
-    after_abbreviation = np.roll((title == 1) & (sizes <= 3), 1)[:-1]
-    stops = np.isin(orths[:-1], _STOPS) & (gaps > 0) & ~after_abbreviation
-    ends = ((stops | (gaps > 1)) & (lower[1:] == 0)) | np.isin(orths[:-1], _UNSPACED_STOPS)
-    return [*(ends.nonzero()[0] + 1).tolist(), len(orths)]
+def _stops(
+    orths: np.ndarray, starts: np.ndarray, sizes: np.ndarray, lower: np.ndarray, title: np.ndarray
+) -> np.ndarray:
+    """Which words are marks that seem to end a sentence, with another after it."""
+    stops = np.zeros(len(orths), bool)
+    at = (_STOPS[:, None] == orths[1:-1]).any(0).nonzero()[0] + 1
+    if len(at):
+        is_spaced = starts[at + 1] > starts[at] + sizes[at]
+        # As in "St. Louis" or "J. Smith".
+        after_abbreviation = (title[at - 1] == 1) & (sizes[at - 1] <= 3)
+        stops[at] = is_spaced & (lower[at + 1] == 0) & ~after_abbreviation
+        stops[at] |= (_UNSPACED_STOPS[:, None] == orths[at]).any(0)
+    return stops

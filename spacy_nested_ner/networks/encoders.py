@@ -8,11 +8,11 @@ be kept, and `in_context` takes them with each token's row.
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from .arrays import beside
-from .dense import Dense, matmul
+from .dense import Dense
 from .dropout import Dropout
+from .language_model import LanguageModel
 from .lstm import BiLSTM
 from .pooling import gather
 from .words import CharacterCNN, CharacterLSTM, Words
@@ -34,32 +34,6 @@ class Encoder(nn.Module):
 
     def in_context(self, table: Tensor, tokens: np.ndarray, lengths: np.ndarray) -> Tensor:
         return gather(table, tokens)
-
-
-class LanguageModel(nn.Module):
-    """Forward states guess the next word and backward states the one before.
-
-    The softmax is over the common words of the batch, which costs a tenth of one over all.
-    """
-
-    def __init__(self, size: int, hidden: int, n_words: int) -> None:
-        super().__init__()
-        self.hidden = nn.ModuleList(Dense(size, hidden) for _ in range(2))
-        self.words = nn.Parameter(torch.randn(2, n_words, hidden) * hidden**-0.5 * 0.5)
-
-    def forward(self, states: Tensor, rows: np.ndarray, lengths: np.ndarray) -> Tensor:
-        rows = np.where(rows < self.words.shape[1], rows, 0)
-        classes, targets = np.unique(rows, return_inverse=True)
-        has_next = np.ones(len(rows), bool)
-        has_next[lengths.cumsum() - 1] = False
-        before = has_next.nonzero()[0]
-        loss = states.new_zeros(())
-        for direction, half in enumerate(states.chunk(2, 1)):
-            hidden = self.hidden[direction](gather(half, before + direction)).tanh()
-            logits = matmul(hidden, gather(self.words[direction], classes).T)
-            truth = beside(states, targets[before + 1 - direction])
-            loss = loss + functional.cross_entropy(logits, truth, reduction="sum")
-        return loss
 
 
 class ContextEncoder(Encoder):
@@ -96,8 +70,9 @@ class ContextEncoder(Encoder):
         rates = self.word_dropout + 0.5 / (1 + words.counts[tokens])
         kept = np.where(torch.rand(len(rows)).numpy() < rates, 0, rows)
         x = torch.cat([gather(self.table, kept), gather(self._form(words), tokens)], 1)
-        states = self.dropout(self.lstm(self.dropout(x), _some_joined(lengths)))
-        return states, self.language_model_weight * self.language_model(states, rows, lengths)
+        states = self.dropout(self.lstm(self.dropout(x), lengths))
+        own_loss = self.language_model(states, words, tokens, lengths)
+        return states, self.language_model_weight * own_loss
 
     def per_word(self, words: Words) -> Tensor:
         return self.lstm.project(torch.cat([gather(self.table, words.rows), self._form(words)], 1))
@@ -112,15 +87,6 @@ class ContextEncoder(Encoder):
         return torch.cat(
             [spelt, beside(spelt, words.vectors), gather(self.matches, words.matches)], 1
         )
-
-
-def _some_joined(lengths: np.ndarray) -> np.ndarray:
-    """Run some sequences on into the next. Trained on single sentences alone, a BiLSTM loses
-    a point of F1 on text that has several.
-    """
-    keeps_start = torch.rand(len(lengths)).numpy() > 0.3
-    keeps_start[0] = True
-    return np.add.reduceat(lengths, keeps_start.nonzero()[0])
 
 
 class WordEncoder(Encoder):

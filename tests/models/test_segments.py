@@ -35,3 +35,24 @@ def test_no_entity_is_lost_or_doubled_at_a_cut(nlp, joint):
     doc = nlp(joint.join(["She joined the Bank of China in Paris"] * 300))
     texts = [span.text for span in doc.spans["sc"]]
     assert texts.count("Bank of China") == texts.count("China") == 300
+
+
+@pytest.mark.parametrize(
+    ("text", "lengths"),
+    [
+        ("She left. He stayed!\nSo it goes.", [3, 3, 4]),
+        ("He saw Xy . Louis , approx . twice , at 0 .5 pace .", [15]),
+        ("Bank of  China\n\nParis", [4]),
+        ("雨 。 雪", [2, 1]),
+    ],
+)
+def test_likely_sentences(nlp, text, lengths):
+    docs = list(nlp.pipe([text, "", "It is.", text]))
+    assert cut(docs).sentence_lengths().tolist() == [*lengths, 3, *lengths]
+
+
+def test_a_sentence_has_the_same_vectors_among_others(nlp):
+    encoder = nlp.get_pipe("nested_ner").model.get_ref("tok2vec")
+    texts = ["She joined the Bank of China.", "Maria Lopez left Leeds."]
+    *apart, joined = encoder.predict([nlp.make_doc(text) for text in [*texts, " ".join(texts)]])
+    assert np.array_equal(np.concatenate(apart), joined)
