@@ -1,5 +1,7 @@
 """The affine layer."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -7,7 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from .arrays import host
-from .kernels.matmul import pack, product
+from .fixed_point import in_fixed_point
+from .kernels.matmul import fixed_point_product, pack, product
+from .kernels.simd import HAS_PAIRS
 
 _NO_BIAS = np.zeros(0, np.float32)
 
@@ -48,7 +52,7 @@ class Dense(nn.Module):
         bound = inputs**-0.5
         self.weight = nn.Parameter(torch.empty(inputs, outputs).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(outputs))
-        self._packed: tuple[np.ndarray, np.ndarray] | None = None
+        self._packed: Callable[[np.ndarray], np.ndarray] | None = None
 
     def train(self, mode: bool = True) -> Self:
         self._packed = None
@@ -58,6 +62,10 @@ class Dense(nn.Module):
         if self.training or not x.is_cpu:
             return matmul(x, self.weight, self.bias)
         if self._packed is None:
-            self._packed = pack(host(self.weight)), host(self.bias)
-        panels, bias = self._packed
-        return torch.from_numpy(product(host(x), panels, bias)[:, : len(bias)])
+            weight, bias = host(self.weight), host(self.bias)
+            if HAS_PAIRS:
+                panels, unit = in_fixed_point(weight)
+                self._packed = partial(fixed_point_product, panels=panels, unit=unit, bias=bias)
+            else:
+                self._packed = partial(product, panels=pack(weight), bias=bias)
+        return torch.from_numpy(self._packed(np.ascontiguousarray(host(x)))[:, : len(self.bias)])

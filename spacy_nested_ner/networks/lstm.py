@@ -9,13 +9,13 @@ from torch import Tensor, nn
 
 from .arrays import beside, host
 from .dense import Dense, multiply
+from .fixed_point import in_fixed_point
 from .kernels import recurrence
-from .kernels.matmul import pack
+from .kernels.matmul import NORM, pack
 from .kernels.simd import HAS_PAIRS
 from .pooling import gather, means
 
 _NO_MEMOS = np.empty((2, 0, 0), np.float32)
-_STATE_SCALE = 2**13
 
 
 class BiLSTM(nn.Module):
@@ -51,10 +51,7 @@ class BiLSTM(nn.Module):
         if not projected.is_cpu:
             return self.by_torch(projected, rows, lengths)
         if self._packed is None:
-            self._packed = [
-                _in_fixed_point(weights) if HAS_PAIRS else _Weights(pack(weights))
-                for weights in host(self.recurrent)
-            ]
+            self._packed = list(map(_for_prediction, host(self.recurrent)))
         return _run(projected, rows, lengths, self._packed, _NO_MEMOS)
 
     def by_torch(self, x: Tensor, rows: np.ndarray, lengths: np.ndarray) -> Tensor:
@@ -89,16 +86,12 @@ class _Weights(NamedTuple):
     scales: tuple[np.float32, np.float32] = (np.float32(1), np.float32(1))
 
 
-def _in_fixed_point(weights: np.ndarray) -> _Weights:
-    """As int16s, which halve the time of the products and are right to about 1e-4."""
-    # States lie within 1, so at this scale no sum can overflow an int32.
-    largest = max(np.abs(weights).max() / 32_000, np.abs(weights).sum(0).max() * _STATE_SCALE / 2e9)
-    unit = max(largest, 1e-12)
-    integers = np.pad(weights / unit, ((0, len(weights) % 2), (0, 0))).round().astype(np.int16)
-    pairs = np.ascontiguousarray(np.ascontiguousarray(integers.T).view(np.int32).T)
-    return _Weights(
-        pack(pairs), np.int16, (np.float32(_STATE_SCALE), np.float32(unit / _STATE_SCALE))
-    )
+def _for_prediction(weights: np.ndarray) -> _Weights:
+    if not HAS_PAIRS:
+        return _Weights(pack(weights))
+    panels, unit = in_fixed_point(weights)
+    scale = np.float32(NORM / len(weights) ** 0.5)  # Each state lies within 1.
+    return _Weights(panels, np.int16, (scale, unit / scale))
 
 
 def _run(

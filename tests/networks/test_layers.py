@@ -38,7 +38,16 @@ def test_dense(shape):
     layer, x = Dense(inputs, outputs), torch.randn(rows, inputs, requires_grad=True)
     layer.bias.data.normal_()
     assert_alike(layer(x), x @ layer.weight + layer.bias, [x, *layer.parameters()])
-    torch.testing.assert_close(layer.eval()(x), x @ layer.weight + layer.bias)
+    torch.testing.assert_close(layer.eval()(x), x @ layer.weight + layer.bias, atol=1e-3, rtol=0)
+
+
+def test_dense_predicts_each_row_at_its_own_scale():
+    layer, sizes = Dense(301, 20).eval(), torch.logspace(-6, 6, 200)[:, None]
+    layer.weight.data[:, 0] = 1  # With the row of ones, the largest sum that there can be.
+    x = torch.randn(200, 301)
+    x[0], x[1] = 0, 1
+    torch.testing.assert_close(layer(x * sizes) / sizes, x @ layer.weight, atol=0.01, rtol=1e-3)
+    assert torch.equal(layer(x[150:151]), layer(x)[150:151])
 
 
 @pytest.mark.parametrize("size", [3, 35, 64])
@@ -82,6 +91,14 @@ def test_dropout_keeps_the_mean():
 
 def test_the_kernels_on_a_cpu_without_wide_vectors(tmp_path):
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "test_lstm and 35"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        __file__,
+        "-k",
+        "lstm and 35 or own_scale",
+    ]
     result = subprocess.run(command, env=os.environ | generic, capture_output=True, text=True)
-    assert "1 passed" in result.stdout, result.stdout
+    assert "2 passed" in result.stdout, result.stdout

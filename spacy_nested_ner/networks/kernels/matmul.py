@@ -9,7 +9,12 @@ import numpy as np
 from .compiling import kernel
 from .simd import LANES, load, multiply_add, store
 
+#: In fixed point, the greatest Euclidean norm of a row of inputs. Each then fits an int16.
+NORM = 32_000
+
 _ROWS = 6
+#: Rows to round at once, few enough to stay in the cache.
+_BLOCK = 16 * _ROWS
 
 
 @kernel
@@ -85,4 +90,32 @@ def product(a: np.ndarray, panels: np.ndarray, bias: np.ndarray) -> np.ndarray:
         padded_bias[column] = bias[column]
     out = aligned(len(a) * width).reshape(len(a), width)
     multiply(a, panels, padded_bias, out)
+    return out
+
+
+@kernel
+def fixed_point_product(
+    a: np.ndarray, panels: np.ndarray, unit: np.float32, bias: np.ndarray
+) -> np.ndarray:
+    """`a @ matrix + bias`, for a matrix in fixed point. Each row of `a` gets a scale of its own."""
+    (rows, depth), width = a.shape, len(panels) * LANES
+    out = aligned(rows * len(bias)).reshape(rows, len(bias))
+    integers = np.zeros((_BLOCK, 2 * panels.shape[1]), np.int16)
+    sums = aligned(_BLOCK * width).view(np.int32).reshape(_BLOCK, width)
+    units, no_bias = np.empty(_BLOCK, np.float32), np.zeros(width, np.int32)
+    for first in range(0, rows, _BLOCK):
+        count = min(_BLOCK, rows - first)
+        for row in range(count):
+            values, own, squares = a[first + row], integers[row], np.float32(1e-30)
+            for k in range(depth):
+                squares += values[k] * values[k]
+            scale = np.float32(NORM) / np.sqrt(squares)
+            units[row] = unit / scale
+            for k in range(depth):
+                own[k] = np.int32(np.rint(values[k] * scale))
+        multiply(integers.view(np.int32)[:count], panels, no_bias, sums)
+        for row in range(count):
+            own_sums, own_out, own_unit = sums[row], out[first + row], units[row]
+            for column in range(len(bias)):
+                own_out[column] = np.float32(own_sums[column]) * own_unit + bias[column]
     return out
