@@ -1,6 +1,8 @@
 """The errors that a user can mend, which the command line prints without a traceback."""
 
 import importlib
+import math
+from numbers import Real
 from types import ModuleType
 
 
@@ -22,6 +24,13 @@ class DataError(NestedNerError):
 
 class DivergedError(NestedNerError):
     """Training met a loss that is not finite."""
+
+
+def check_range(setting: str, value: object, least: float, most: float = math.inf) -> None:
+    """spaCy's check of a config lets a number in quotes through, still as a string."""
+    if not (isinstance(value, Real) and least <= float(value) <= most):
+        bounds = f"from {least} to {most}" if most < math.inf else f"of {least} or more"
+        raise NestedNerError(f"{setting} is {value!r}. Make it a number {bounds}.")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -5,12 +5,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..errors import check_range
+
 
 class Dropout(nn.Module):
     """Draws one random byte an element, several times quicker than torch's Bernoulli."""
 
     def __init__(self, rate: float) -> None:
         super().__init__()
+        check_range("dropout", rate, 0, 1)
         self.rate = rate
 
     def forward(self, x: Tensor) -> Tensor:

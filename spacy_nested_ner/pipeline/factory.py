@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from spacy.language import Language
 from thinc.api import Model
 
+from ..errors import check_range
 from . import trees
 
 if TYPE_CHECKING:
@@ -40,6 +41,10 @@ def make_nested_ner(
 ) -> "NestedNer":
     from .pipe import NestedNer
 
+    check_range("threshold", threshold, 0, 1)
+    check_range("max_depth", max_depth, 1)
+    check_range("rate_factor", rate_factor, 0)
+    check_range("average_decay", average_decay, 0, 1)
     return NestedNer(
         nlp.vocab,
         model,

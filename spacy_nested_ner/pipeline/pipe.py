@@ -34,8 +34,6 @@ class NestedNer(TrainablePipe):
     """Finds nested entities and writes them to `doc.spans[spans_key]`."""
 
     def __init__(self, vocab: Vocab, model: Model, name: str, **settings: Any) -> None:
-        if not 0 <= settings["threshold"] <= 1 or settings["max_depth"] < 1:
-            raise NestedNerError("threshold must lie between 0 and 1, and max_depth be 1 or more.")
         super().__init__(vocab, model, name, labels=[], **settings)
         #: How many tokens `initialize` saw, from which a schedule can be sized.
         self.corpus_tokens = 0

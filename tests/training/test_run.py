@@ -123,11 +123,23 @@ def test_bad_data_stops_at_once(cli, line, message):
         (["--lang", "elvish"], "no language 'elvish'"),
         (["--training.dropuot", 0.1], "dropuot"),
         (["--components.nested_ner.threshold", "high"], "threshold"),
+        (["--components.nested_ner.threshold", '"0.5"'], "threshold is '0.5'. Make it a number"),
+        (["--components.nested_ner.rate_factor", -1], "rate_factor is -1"),
+        (["--training.dropout", 40], "dropout is 40"),
+        (["--gpu", 99], "Cannot use GPU 99"),
         (["--config", "vectors", "--lang", "xx"], "--vectors"),
     ],
 )
 def test_a_bad_option_is_named(cli, data, options, message):
     assert message in cli("train", data, "-o", "m", *options, code=1).err
+
+
+def test_the_dropout_of_the_training_block_reaches_our_layers(cli, data):
+    def weights(rate):
+        cli("train", data, "-o", "m", "--overwrite", *QUICK, 3, "--training.dropout", rate)
+        return Path("m/model-best/nested_ner/model").read_bytes()
+
+    assert weights(0.1) == weights(0.1) != weights(0.5)
 
 
 def test_ctrl_c_leaves_the_best_model_and_the_run_resumes(cli, scores_of, data, monkeypatch):
