@@ -28,13 +28,15 @@ SENTENCE = 25
 @registry.architectures("spacy_nested_ner.ContextEncoder.v1")
 def context_encoder(
     width: int = 128,
-    word_width: int = 100,
-    character_width: int = 32,
+    word_width: int = 64,
+    character_width: int = 64,
     filters: int = 128,
     vectors: bool = False,
     dropout: float = 0.4,
     word_dropout: float = 0.3,
-    min_count: int = 2,
+    character_dropout: float = 0.0,
+    swap_rate: float = 0.0,
+    min_count: int = 1,
     language_model_weight: float = 0.2,
 ) -> Model:
     """Words and characters under a BiLSTM of `width` units in each direction."""
@@ -46,9 +48,12 @@ def context_encoder(
         filters=filters,
         dropout=dropout,
         word_dropout=word_dropout,
+        character_dropout=character_dropout,
         language_model_weight=language_model_weight,
     )
-    return _encoder("context_encoder", build, vectors, min_count, static_vectors.prefix_spellings)
+    model = _encoder("context_encoder", build, vectors, min_count, static_vectors.prefix_spellings)
+    model.attrs["swap_rate"] = swap_rate
+    return model
 
 
 @registry.architectures("spacy_nested_ner.WordEncoder.v1")
@@ -64,11 +69,12 @@ def _build_context_encoder(
     vector_scale: float,
     character_width: int,
     filters: int,
+    character_dropout: float,
     **settings: Any,
 ) -> Encoder:
     return ContextEncoder(
         n_words=table_size(counts),
-        spelling=CharacterCNN(character_width, filters),
+        spelling=CharacterCNN(character_width, filters, character_dropout),
         language_model=LanguageModel(settings["size"], settings["vector_width"]),
         **settings,
     )

@@ -14,6 +14,7 @@ from . import token_rows
 from .encoders import SENTENCE
 from .segments import Segments, cut
 from .shim import TorchShim, shim_of
+from .swapping import swap_entities
 
 
 class Request(NamedTuple):
@@ -82,12 +83,14 @@ def _begin_update(
     network: Tagger, tok2vec: Model, segments: Segments, request: Request
 ) -> tuple[float, Callable]:
     assert request.gold is not None
+    gold = _in_segments(request.gold, segments, len(request.labels))
+    if rate := tok2vec.attrs.get("swap_rate"):
+        segments = swap_entities(segments, gold, rate)
     vectors, backprop_vectors = token_rows.read(tok2vec, segments, True)
     if not len(vectors):
         # A listener's upstream component waits for a gradient even from an empty batch.
         return 0.0, lambda d_loss: backprop_vectors(vectors)
     x = vectors.detach().requires_grad_(not tok2vec.attrs.get("frozen"))
-    gold = _in_segments(request.gold, segments, len(request.labels))
     loss = network.loss(x, segments.lengths, request.max_depth, gold) * (SENTENCE / len(x))
 
     def backprop(d_loss: float) -> None:

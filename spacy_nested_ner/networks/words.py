@@ -32,10 +32,14 @@ class Words(NamedTuple):
 
 
 class CharacterCNN(nn.Module):
-    """Filters of widths 3 and 5 over a word, their maxima, then tanh."""
+    """Filters of widths 3 and 5 over a word, their maxima, then tanh.
 
-    def __init__(self, width: int, filters: int) -> None:
+    In training, the share `dropout` of the characters are blanked.
+    """
+
+    def __init__(self, width: int, filters: int, dropout: float = 0.0) -> None:
         super().__init__()
+        self.dropout = dropout
         self.outputs = 2 * filters
         self.characters = nn.Parameter(torch.randn(N_CHARACTERS, width))
         bound = (4 * width) ** -0.5
@@ -47,9 +51,12 @@ class CharacterCNN(nn.Module):
         self.reach = nn.Buffer(reach, persistent=False)
 
     def forward(self, words: Words) -> Tensor:
+        characters = words.characters
+        if self.training and self.dropout:
+            characters = characters * (torch.rand(len(characters)).numpy() >= self.dropout)
         # A filter's response is a sum over characters, so each one is multiplied out only once.
-        present = np.bincount(words.characters) > 0
-        characters = (present.cumsum() - 1)[words.characters]
+        present = np.bincount(characters) > 0
+        characters = (present.cumsum() - 1)[characters]
         weight = (self.weight * self.reach).flatten(1)
         table = matmul(gather(self.characters, present.nonzero()[0]), weight)
         table = table.unflatten(1, self.reach.shape).contiguous()

@@ -1,0 +1,26 @@
+"""Making more training data by putting one name in the place of another."""
+
+from collections import defaultdict
+
+import torch
+
+from ..networks.tagger import Gold
+from .segments import Segments
+
+
+def swap_entities(segments: Segments, gold: Gold, rate: float) -> Segments:
+    """Give some innermost entities the words of another in the batch that is of the same kind:
+    with that label and length, and nested if this one is. So the gold stays as it is.
+    """
+    kinds = defaultdict(list)
+    innermost = gold.levels == 1
+    for (start, end, label), depth in zip(
+        gold.entities[innermost].tolist(), gold.depths[innermost].tolist(), strict=True
+    ):
+        kinds[label, end - start, depth > 0].append(slice(start, end))
+    orths = segments.orths.copy()
+    for places in kinds.values():
+        for place, (draw, pick) in zip(places, torch.rand(len(places), 2).tolist(), strict=True):
+            if draw < rate:
+                orths[place] = segments.orths[places[int(pick * len(places))]]
+    return segments._replace(orths=orths)
