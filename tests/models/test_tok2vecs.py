@@ -41,6 +41,16 @@ def test_our_encoder_serves_another_pipe():
     assert [token.tag_ for token in nlp("Ann sings")] == ["N", "V"]
 
 
+def test_the_vectors_config(cli, scores_of, vectors, sample):
+    cli("train", sample, "-o", "m", "--vectors", vectors, "--training.max_epochs", 6)
+    assert scores_of("m", sample / "dev.brackets")["f"] > 0.7
+    without = spacy.blank("en")
+    with pytest.warns(UserWarning, match="W113"):
+        without.add_pipe("nested_ner", source=spacy.load("m/model-best"))
+    with pytest.raises(ValueError, match="trained with vectors of width 24"):
+        without("in Paris")
+
+
 def test_the_transformer_config(cli, scores_of, bert, sample):
     rate = [
         "--training.optimizer.learn_rate.rate",

@@ -102,3 +102,10 @@ def test_the_kernels_on_a_cpu_without_wide_vectors(tmp_path):
     ]
     result = subprocess.run(command, env=os.environ | generic, capture_output=True, text=True)
     assert "2 passed" in result.stdout, result.stdout
+
+
+def test_characters_are_blanked_in_training_only():
+    cnn = CharacterCNN(6, 4, dropout=1.0)
+    words = Words(None, None, np.array([2, 9, 3, 2, 7, 3]), np.array([3, 3]), None, None)
+    assert torch.equal(*cnn(words))
+    assert not torch.equal(*cnn.eval()(words))
