@@ -3,17 +3,22 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from packaging.version import VERSION_PATTERN
 
 from ..errors import NestedNerError
 from ..files import replacing
 from ..pipeline.folders import pipeline_folder
 from ..terminal import printable
-from .console import out
+from .console import err, out
+
+_LINES_SHOWN = 20
 
 
 def package(
@@ -25,19 +30,19 @@ def package(
     """Build a wheel that `pip install` and then `spacy.load(name)` can use."""
     if not (folder := pipeline_folder(pipeline)):
         raise NestedNerError(f"{pipeline} holds no pipeline. Name the --output of a training.")
-
-    from spacy.cli.package import package as build
-
-    name = "_".join(re.findall("[a-z0-9]+", name.lower()))
+    if not re.fullmatch(VERSION_PATTERN, version, re.VERBOSE | re.IGNORECASE):
+        raise NestedNerError(f"pip would not take the version {version!r}. Give one like 1.2.0.")
+    options = ["--build", "wheel", "--version", version]
+    if name := "_".join(re.findall("[a-z0-9]+", name.lower())):
+        options += ["--name", name]
     with tempfile.TemporaryDirectory() as scratch:
-        build(
-            folder.resolve(),
-            Path(scratch),
-            name=name or None,
-            version=version,
-            create_sdist=False,
-            create_wheel=True,
-        )
+        # In a process of its own, so that its hundred lines show only if it fails.
+        command = [sys.executable, "-m", "spacy", "package", folder.resolve(), scratch, *options]
+        with err.status("Building"):
+            built = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        if built.returncode:
+            ending = built.stdout.decode(errors="replace").splitlines()[-_LINES_SHOWN:]
+            raise NestedNerError("\n".join(["The wheel could not be built:", *ending]))
         (wheel,) = Path(scratch).glob("*/dist/*.whl")
         with replacing(output / wheel.name) as draft:
             shutil.move(wheel, draft)

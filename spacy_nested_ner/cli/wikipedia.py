@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..errors import NestedNerError
+from ..errors import NestedNerError, import_extra
 from ..terminal import printable
 from . import options
 from .console import err, out
@@ -30,6 +30,7 @@ def wikipedia(
     from ..resources.wikipedia import DEFINITIONS, write_tables
     from ..resources.wikipedia_dump import read_articles
 
+    import_extra("mwparserfromhell", "resources")  # Now, not after the parser has loaded.
     if not dump.is_file():
         raise NestedNerError(f"There is no file {dump}. Give a pages-articles dump.")
     with (

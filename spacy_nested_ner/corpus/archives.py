@@ -84,6 +84,8 @@ def _members(archive: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
                 # zipfile cannot bound the memory that the other methods take.
                 if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise ValueError("its compression is not the usual one, deflate")
+                if not entry.filename:
+                    raise ValueError("a file in it has no name")
                 content = None if entry.is_dir() else zipped.open(entry)
                 yield entry.filename, entry.file_size, content
     else:

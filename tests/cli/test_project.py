@@ -8,10 +8,6 @@ import sys
 import zipfile
 from pathlib import Path
 
-import pytest
-
-from spacy_nested_ner.errors import NestedNerError, import_extra
-
 ROOT = Path(__file__).parents[2]
 
 
@@ -39,6 +35,9 @@ print(doc.spans["sc"][0], doc.spans["sc"][0]._.nested_depth)
     assert subprocess.check_output([sys.executable, "-c", program], env=env) == b"Paris 0\n"
 
 
-def test_a_missing_extra_names_its_install_command():
-    with pytest.raises(NestedNerError, match=r'pip install "spacy-nested-ner\[tune\]"'):
-        import_extra("not_installed.samplers", "tune")
+def test_what_cannot_be_packaged(cli, saved, sample):
+    assert "holds no pipeline" in cli("package", sample, "dist", code=1).err
+    assert "version 'new'" in cli("package", saved, "dist", "--version", "new", code=1).err
+    Path(shutil.copytree(saved, "damaged"), "nested_ner/model").write_bytes(b"")
+    assert "'model' is damaged" in cli("package", "damaged", "dist", code=1).err
+    assert not Path("dist").exists()

@@ -76,6 +76,7 @@ CASES = {
     "header.tar": (lambda: tar_header("a", 2**31, tarfile.GNUTYPE_LONGNAME), "larger than 1 MiB"),
     "large.spacy": (zlib_bomb, "limit of 1 GiB"),
     "up.zip": (lambda: zipped("../a.brackets"), "outside its folder"),
+    "nameless.zip": (lambda: zipped("@@@@").replace(b"@@@@", bytes(4)), "has no name"),
     "drive.zip": (lambda: zipped("C:\\a.brackets"), "outside its folder"),
     "up.tar": (lambda: tar_header("a/../../a.brackets"), "outside its folder"),
     "link.tar": (lambda: tar_header("a.brackets", 0, tarfile.SYMTYPE, "../b"), "No texts"),
