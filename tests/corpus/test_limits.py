@@ -74,6 +74,10 @@ CASES = {
     "bzip2.zip": (lambda: zipped("a.brackets", method=zipfile.ZIP_BZIP2), "deflate"),
     "large.tar": (lambda: tar_header("a.brackets", 2**31), "limit of 1 GiB"),
     "header.tar": (lambda: tar_header("a", 2**31, tarfile.GNUTYPE_LONGNAME), "larger than 1 MiB"),
+    "pax.tar": (
+        lambda: tar_header("a", 40, tarfile.XHDTYPE) + (b"9" * 30 + b" a=b\n").ljust(512, b"\0"),
+        "cannot be unpacked",
+    ),
     "large.spacy": (zlib_bomb, "limit of 1 GiB"),
     "up.zip": (lambda: zipped("../a.brackets"), "outside its folder"),
     "nameless.zip": (lambda: zipped("@@@@").replace(b"@@@@", bytes(4)), "has no name"),
