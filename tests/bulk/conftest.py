@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -70,7 +71,7 @@ def annotate(monkeypatch, capsys):
             main()
         printed = capsys.readouterr()
         assert printed.out == ""
-        return ended.value.code, printed.err
+        return ended.value.code, re.sub("(?m)^Compiling .*\n", "", printed.err)
 
     threads = torch.get_num_threads()
     yield run
