@@ -71,6 +71,7 @@ def cut(docs: Sequence[Doc]) -> Segments:
     stops = _stops(orths, starts, sizes, lower, title)
     bounds = words.searchsorted(offsets)
     lengths = bounds[1:] - bounds[:-1]
+    stops[bounds[:-1][lengths > 0]] = False  # Or the doc before would have a say.
     if lengths.max(initial=0) <= WHOLE:
         owned = np.ones(len(words), bool)
         return Segments(docs, offsets, lengths[lengths > 0], words, orths, owned, stops)

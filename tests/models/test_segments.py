@@ -43,6 +43,7 @@ def test_no_entity_is_lost_or_doubled_at_a_cut(nlp, joint):
         ("She left. He stayed!\nSo it goes.", [3, 3, 4]),
         ("He saw Xy . Louis , approx . twice , at 0 .5 pace .", [15]),
         ("Bank of  China\n\nParis", [4]),
+        ("... And so", [3]),
         ("雨 。 雪", [2, 1]),
     ],
 )
