@@ -32,12 +32,12 @@ def package(
         raise NestedNerError(f"{pipeline} holds no pipeline. Name the --output of a training.")
     if not re.fullmatch(VERSION_PATTERN, version, re.VERBOSE | re.IGNORECASE):
         raise NestedNerError(f"pip would not take the version {version!r}. Give one like 1.2.0.")
-    options = ["--build", "wheel", "--version", version]
+    source, options = str(folder.resolve()), ["--build", "wheel", "--version", version]
     if name := "_".join(re.findall("[a-z0-9]+", name.lower())):
         options += ["--name", name]
     with tempfile.TemporaryDirectory() as scratch:
         # In a process of its own, so that its hundred lines show only if it fails.
-        command = [sys.executable, "-m", "spacy", "package", folder.resolve(), scratch, *options]
+        command = [sys.executable, "-m", "spacy", "package", source, scratch, *options]
         with err.status("Building"):
             built = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         if built.returncode:
